@@ -21,16 +21,15 @@ use super::{
 
 /// A bottom has up to 4 dominoes each way and up to 8 singles.
 const MIXES: usize = 5 * 5 * 9;
-/// A seam has fewer bottoms than this.
-const HANDLE_SPAN: u32 = 1 << 12;
 
 fn mix(horizontal: u8, vertical: u8, single: u8) -> usize {
     (usize::from(horizontal) * 5 + usize::from(vertical)) * 9 + usize::from(single)
 }
 
-pub(super) struct Top {
-    /// The code of a case with this top and nothing below.
-    code: u64,
+#[derive(Clone, Copy)]
+struct Top {
+    /// The first 20 bits of the code of a case with this top and nothing below.
+    prefix: u32,
     /// Where the symbols of a bottom go in the code.
     shift: u8,
     filling: u8,
@@ -40,6 +39,14 @@ pub(super) struct Top {
     seam: u16,
     /// Of the skeletons with this top's dominoes.
     first_skeleton: u32,
+}
+
+impl Top {
+    #[inline(always)]
+    fn slot(&self, bottom: Bottom, atlas: &Atlas) -> Slot {
+        let first = atlas.first_slots[self.first_skeleton as usize + usize::from(bottom.skeleton)];
+        Slot(first.0 | u32::from(self.filling) << bottom.free | u32::from(bottom.filling))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -53,19 +60,32 @@ struct Bottom {
 /// Where the bottoms of a seam lie in the atlas.
 struct Seam {
     /// In code order: those with at least 0, 1 and 2 empty cells.
-    with_empty: [Range<u32>; 3],
-    /// For each of those lists, its symbols.
-    ranks: [OnceLock<Ranks>; 3],
+    with_empty: [BottomList; 3],
     /// Sorted by mix, then in code order: where each mix starts.
     mix_starts: [u32; MIXES + 1],
     skeletons: Vec<Board>,
 }
 
-/// Where a case is in its family's tables.
+struct BottomList {
+    bottoms: Range<u32>,
+    /// Of their symbols.
+    ranks: OnceLock<Ranks>,
+}
+
+/// A case's family in the high byte, and its place in that family's tables.
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub family: Family,
-    pub index: u32,
+pub(super) struct Slot(u32);
+
+impl Slot {
+    #[inline(always)]
+    pub fn family(self) -> Family {
+        Family((self.0 >> 24) as u8)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize % (1 << 24)
+    }
 }
 
 #[derive(Default)]
@@ -93,37 +113,16 @@ pub(super) struct Run {
 impl Run {
     #[inline]
     pub fn codes(&self, atlas: &'static Atlas) -> impl ExactSizeIterator<Item = CommonCode> + use<> {
-        let Top { code, shift, .. } = atlas.tops[self.top as usize];
+        let Top { prefix, shift, .. } = atlas.tops[self.top as usize];
         let symbols = &atlas.symbols[self.bottoms.start as usize..self.bottoms.end as usize];
-        symbols.iter().map(move |&symbols| CommonCode(code | u64::from(symbols) << shift))
+        symbols.iter().map(move |&symbols| CommonCode(u64::from(prefix) << 16 | u64::from(symbols) << shift))
     }
 
     #[inline]
     pub fn slots(&self, atlas: &'static Atlas) -> impl ExactSizeIterator<Item = Slot> + use<> {
-        let Top { filling, first_skeleton, .. } = atlas.tops[self.top as usize];
-        let first_slots = &atlas.first_slots[first_skeleton as usize..];
-        atlas.bottoms[self.bottoms.start as usize..self.bottoms.end as usize].iter().map(move |bottom| {
-            let Slot { family, index } = first_slots[usize::from(bottom.skeleton)];
-            Slot { family, index: index | u32::from(filling) << bottom.free | u32::from(bottom.filling) }
-        })
-    }
-
-    /// Names each case of a run from [`Atlas::runs`] in 32 bits.
-    pub fn handles(&self, atlas: &Atlas) -> Range<u32> {
-        let first = self.top * HANDLE_SPAN + self.bottoms.start - atlas.seam(self.top).mix_starts[0];
-        first..first + self.bottoms.len() as u32
-    }
-
-    /// The code of the first case.
-    #[inline]
-    pub fn code(&self) -> CommonCode {
-        self.codes(Atlas::get()).next().expect("a run has a case")
-    }
-
-    /// The slot of the first case.
-    #[inline(always)]
-    pub fn slot(&self) -> Slot {
-        self.slots(Atlas::get()).next().expect("a run has a case")
+        let top = atlas.tops[self.top as usize];
+        let bottoms = &atlas.bottoms[self.bottoms.start as usize..self.bottoms.end as usize];
+        bottoms.iter().map(move |&bottom| top.slot(bottom, atlas))
     }
 }
 
@@ -155,8 +154,8 @@ impl Runs {
         })
     }
 
-    pub fn case(&self, rank: u32) -> Option<Run> {
-        self.from(rank).next()
+    pub fn code(&self, rank: u32) -> Option<CommonCode> {
+        self.from(rank).next()?.codes(Atlas::get()).next()
     }
 }
 
@@ -188,26 +187,35 @@ impl Atlas {
         })
     }
 
-    /// The one case that a handle names.
-    #[inline]
-    pub fn by_handle(&self, handle: u32) -> Run {
-        let top = handle / HANDLE_SPAN;
-        let bottom = self.seam(top).mix_starts[0] + handle % HANDLE_SPAN;
+    /// The one case with a code.
+    #[inline(always)]
+    pub fn locate(&self, code: CommonCode) -> Run {
+        let (top, bottom) = self.find(code, |_| 0);
         Run { top, bottoms: bottom..bottom + 1 }
     }
 
-    /// The one case with a code, and its rank.
     #[inline(always)]
-    pub fn locate(&self, CommonCode(code): CommonCode) -> (Run, u32) {
-        let top = self.prefixes.last_up_to((code >> 16) as usize);
-        let Top { shift, lacks_empty, .. } = self.tops[top as usize];
-        let (seam, list) = (self.seam(top), usize::from(lacks_empty));
-        let Range { start, end } = seam.with_empty[list];
-        let symbols = || self.symbols[start as usize..end as usize].iter().map(|&symbols| symbols.into());
-        let ranks = seam.ranks[list].get_or_init(|| Ranks::new(symbols(), 1 << 16));
-        let offset = ranks.last_up_to(((code >> shift) as u16).into());
+    pub fn slot(&self, code: CommonCode) -> Slot {
+        let (top, bottom) = self.find(code, |_| 0);
+        self.tops[top as usize].slot(self.bottoms[bottom as usize], self)
+    }
+
+    pub fn rank(&self, code: CommonCode) -> u32 {
+        let (top, bottom) = self.find(code, |top| top.lacks_empty.into());
         // Every top has cases, so its run has its number.
-        (Run { top, bottoms: start + offset..start + offset + 1 }, self.all.ranks[top as usize] + offset)
+        self.all.ranks[top as usize] + bottom - self.all.runs[top as usize].bottoms.start
+    }
+
+    /// The numbers of a case's top and bottom. `list` picks one of the seam's lists in code order.
+    #[inline(always)]
+    fn find(&self, CommonCode(code): CommonCode, list: impl Fn(&Top) -> usize) -> (u32, u32) {
+        let number = self.prefixes.last_up_to((code >> 16) as usize);
+        let top = &self.tops[number as usize];
+        let BottomList { bottoms, ranks } = &self.seams[usize::from(top.seam)].with_empty[list(top)];
+        let ranks = ranks.get_or_init(move || {
+            Ranks::new(bottoms.clone().map(|bottom| self.symbols[bottom as usize].into()), 1 << 16)
+        });
+        (number, bottoms.start + ranks.last_up_to(((code >> top.shift) as u16).into()))
     }
 
     #[inline]
@@ -226,10 +234,10 @@ impl Atlas {
                 let first_skeleton = *first_skeletons
                     .entry(half.dominoes)
                     .or_insert_with(|| atlas.add_skeletons(big.join(half.dominoes), seam));
-                let code = u64::from(number) << 32 | u64::from(half.symbols) << 16;
+
                 let Half { filling, counts, .. } = half;
                 atlas.tops.push(Top {
-                    code,
+                    prefix: number << 16 | u32::from(half.symbols),
                     shift: 16 - 2 * half.len,
                     filling,
                     counts,
@@ -241,9 +249,9 @@ impl Atlas {
         }
         atlas.all = Runs::new(atlas.tops.iter().zip(0..).map(|(Top { lacks_empty, .. }, top)| Run {
             top,
-            bottoms: atlas.seam(top).with_empty[usize::from(*lacks_empty)].clone(),
+            bottoms: atlas.seam(top).with_empty[usize::from(*lacks_empty)].bottoms.clone(),
         }));
-        atlas.prefixes = Ranks::new(atlas.tops.iter().map(|top| (top.code >> 16) as usize), 15 << 16);
+        atlas.prefixes = Ranks::new(atlas.tops.iter().map(|top| top.prefix as usize), 15 << 16);
         atlas
     }
 
@@ -260,13 +268,16 @@ impl Atlas {
             }
             start..self.bottoms.len() as u32
         };
-        let with_empty = [0, 1, 2].map(|least| add(&mut halves.iter().filter(|half| half.empty_cells() >= least)));
+        let with_empty = [0, 1, 2].map(|least| BottomList {
+            bottoms: add(&mut halves.iter().filter(|half| half.empty_cells() >= least)),
+            ranks: OnceLock::new(),
+        });
 
         let mix_of = |half: &Half| mix(half.counts.horizontal, half.counts.vertical, half.counts.single);
         halves.sort_by_key(mix_of);
         let start = add(&mut halves.iter()).start;
         let mix_starts = std::array::from_fn(|mix| start + halves.partition_point(|half| mix_of(half) < mix) as u32);
-        self.seams.push(Seam { with_empty, ranks: Default::default(), mix_starts, skeletons });
+        self.seams.push(Seam { with_empty, mix_starts, skeletons });
         self.seams.len() as u16 - 1
     }
 
@@ -275,10 +286,10 @@ impl Atlas {
         for &bottom in &self.seams[usize::from(seam)].skeletons {
             let skeleton = top.join(bottom);
             // Eight dominoes leave no case, so nothing reads their slot.
-            let mut slot = Slot { family: Family::default(), index: 0 };
+            let mut slot = Slot(0);
             if let Some(family) = Family::of(skeleton.counts()) {
                 let skeletons = &mut self.families[family.index()];
-                slot = Slot { family, index: skeletons.slots() as u32 };
+                slot = Slot(u32::from(family.0) << 24 | skeletons.slots() as u32);
                 skeletons.boards.push(skeleton);
             }
             self.first_slots.push(slot);

@@ -31,12 +31,12 @@ impl CommonCode {
     /// The case with this rank among all common codes.
     pub fn from_rank(rank: u32) -> Result<Self, Error> {
         let all = Atlas::get().all();
-        all.case(rank).map(|case| case.code()).ok_or(Error::ShortPastEnd { rank, cases: all.len() })
+        all.code(rank).ok_or(Error::ShortPastEnd { rank, cases: all.len() })
     }
 
     /// The rank among all common codes, from 0.
     pub fn rank(self) -> u32 {
-        Atlas::get().locate(self).1
+        Atlas::get().rank(self)
     }
 
     /// Reads a short code: the rank in five characters.

@@ -121,7 +121,7 @@ async fn swept(start: CommonCode, metric: Metric, extent: Extent) -> Found {
     let mut codes = vec![start; sizes[first..].iter().sum()];
     for (index, run) in atlas.runs(family, singles..singles + 1).enumerate() {
         for (slot, code) in run.slots(atlas).zip(run.codes(atlas)) {
-            if let Some(layer) = swept.at(slot.index as usize).and_then(|depth| usize::from(depth).checked_sub(first)) {
+            if let Some(layer) = swept.at(slot.index()).and_then(|depth| usize::from(depth).checked_sub(first)) {
                 codes[next[layer]] = code;
                 next[layer] += 1;
             }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     CaseInfo, CommonCode, Error, Family, Group, GroupId, Toward, TypeId,
-    atlas::{Atlas, Run},
+    atlas::{Atlas, Run, Slot},
     patterns, regions,
 };
 use crate::work::pause;
@@ -41,7 +41,7 @@ impl Groups {
         let mut seeds = Vec::new();
         let mut scan = |run: Run| {
             for (slot, code) in run.slots(atlas).zip(run.codes(atlas)) {
-                let entry = &mut entries[slot.index as usize];
+                let entry = &mut entries[slot.index()];
                 let next = &mut next_entries[*entry as usize];
                 if *next == UNSEEN {
                     *next = (seeds.len() as u32) << CASE_BITS;
@@ -60,7 +60,7 @@ impl Groups {
 
         let size = |component: u32| split(next_entries[component as usize]).1;
         let found: Vec<_> = seeds.into_iter().map(|(seed, component)| Found { seed, size: size(component) }).collect();
-        let mut sorted = patterns::name(&found, |code| split(entries[atlas.locate(code).0.slot().index as usize]).0);
+        let mut sorted = patterns::name(&found, |code| split(entries[atlas.slot(code).index()]).0);
         let ids = sorted.iter().map(|group| group.id).collect();
         sorted.sort_unstable_by_key(|group| (group.id.type_id, group.id.pattern_id, group.toward));
         let (mut patterns, mut start) = (vec![Vec::new(); family.free_cells() as usize - 1], 0);
@@ -73,12 +73,12 @@ impl Groups {
 
     /// A slot's group number and case id.
     #[inline]
-    pub(super) fn entry(&self, slot: u32) -> (usize, u32) {
-        split(self.entries[slot as usize])
+    pub(super) fn entry(&self, slot: Slot) -> (usize, u32) {
+        split(self.entries[slot.index()])
     }
 
     #[inline]
-    pub(super) fn info(&self, slot: u32) -> CaseInfo {
+    pub(super) fn info(&self, slot: Slot) -> CaseInfo {
         let (number, case_id) = self.entry(slot);
         CaseInfo { group: self.ids[number], case_id }
     }

@@ -14,8 +14,8 @@ pub struct BlockCounts {
 }
 
 /// The types that have the same dominoes, numbered in the order of their types.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Family(u8);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Family(pub(super) u8);
 
 /// For each family: horizontal dominoes, vertical dominoes, and its first type.
 const FAMILIES: [(u8, u8, u8); Family::COUNT] = {

@@ -70,14 +70,6 @@ impl Selection {
         }
     }
 
-    /// The tables of the families in the scope, by family, or none at all.
-    fn for_each_family<'a, T: 'a>(&self, is_wanted: bool, table: impl Fn(Family) -> &'a Arc<T>) -> Vec<Option<Arc<T>>> {
-        Family::all()
-            .take_while(|_| is_wanted)
-            .map(|family| self.covers(family).then(|| table(family).clone()))
-            .collect()
-    }
-
     /// The tables that the list reads.
     pub(crate) fn tables(&self) -> impl Iterator<Item = TableKey> {
         let is_group = matches!(self.scope, Scope::Group(_));
@@ -125,8 +117,8 @@ pub struct CaseList {
     selection: Selection,
     source: Source,
     /// By family, for those in the scope.
-    groups: Vec<Option<Arc<Groups>>>,
-    distances: Vec<Option<Arc<Distances>>>,
+    groups: [Option<Arc<Groups>>; Family::COUNT],
+    distances: [Option<Arc<Distances>>; Family::COUNT],
 }
 
 impl CaseList {
@@ -142,9 +134,16 @@ impl CaseList {
                 Source::Group(tables.members(id.type_id.family()).clone(), group)
             }
         };
-        let groups = selection.for_each_family(selection.with_info, |family| tables.groups(family));
-        let distances =
-            selection.for_each_family(selection.needs_lengths(), |family| tables.distances(family, selection.metric));
+        let (mut groups, mut distances) = ([const { None }; _], [const { None }; _]);
+        for key in selection.tables() {
+            match key {
+                TableKey::Groups(family) => groups[family.index()] = Some(tables.groups(family).clone()),
+                TableKey::Distances(family, metric) => {
+                    distances[family.index()] = Some(tables.distances(family, metric).clone());
+                }
+                TableKey::Members(_) => {}
+            }
+        }
         Ok(Self { selection, source, groups, distances })
     }
 
@@ -178,8 +177,8 @@ impl CaseList {
     #[inline]
     fn add(&self, mut run: Run, room: usize, cases: &mut Cases) -> u32 {
         let atlas = Atlas::get();
-        let info = |slot: Slot| table(&self.groups, slot.family).info(slot.index);
-        let length = |slot: Slot| table(&self.distances, slot.family).0[slot.index as usize];
+        let info = |slot: Slot| table(&self.groups, slot.family()).info(slot);
+        let length = |slot: Slot| table(&self.distances, slot.family()).0[slot.index()];
         let Selection { with_info, with_length, .. } = self.selection;
 
         let Some(Difficulty(lengths)) = &self.selection.difficulty else {
@@ -237,9 +236,17 @@ impl Job for CaseList {
         let next = match &self.source {
             Source::All => self.scan(atlas.all().from(start), start, end, most, &mut cases),
             Source::Type(runs) => self.scan(runs.from(start), start, end, most, &mut cases),
-            Source::Group(members, group) => {
-                let runs = members.of(group.id)[start as usize..].iter().map(|&handle| atlas.by_handle(handle));
-                self.scan(runs, start, end, most, &mut cases)
+            Source::Group(members, Group { id, .. }) => {
+                let codes = members.of(*id).skip(start as usize).map(|at| members.code(at));
+                if self.selection.needs_lengths() {
+                    self.scan(codes.map(|code| atlas.locate(code)), start, end, most, &mut cases)
+                } else {
+                    // A case's place is its id, so no case needs looking up.
+                    let ids = (start..).take(room(self.selection.with_info));
+                    cases.infos.extend(ids.map(|case_id| CaseInfo { group: *id, case_id }));
+                    cases.codes.extend(codes.take(most));
+                    start + most as u32
+                }
             }
         };
         Slice { records: cases.codes.len() as u64, output: cases, steps: (next - start).into(), next: next.into() }

@@ -1,7 +1,9 @@
 //! The table from case info to case, for one family.
 
+use std::ops::Range;
+
 use super::{
-    GroupId, TypeId,
+    CommonCode, Family, GroupId, TypeId,
     atlas::Atlas,
     groups::{self, Groups},
 };
@@ -16,8 +18,10 @@ struct Span {
 }
 
 pub(crate) struct Members {
-    /// Group after group, each in code order.
-    handles: Vec<u32>,
+    /// The first eight hex digits of each code: group after group, each in code order.
+    heads: Vec<u32>,
+    /// The ninth. Two dominoes make it zero, and then this is empty.
+    tails: Vec<u8>,
     /// By number of singles, pattern and [`seat`]. It repeats a little of [`Groups`], so that a look-up
     /// is short enough for the processor to overlap with the next.
     spans: [Vec<[Span; 4]>; 15],
@@ -30,6 +34,10 @@ fn seat(letter: u8) -> usize {
 }
 
 impl Members {
+    pub(super) fn bytes_a_case(family: Family) -> usize {
+        size_of::<u32>() + usize::from(has_tails(family))
+    }
+
     pub(super) async fn build(groups: &Groups) -> Self {
         let (mut starts, mut spans, mut cases) = (vec![0; groups.all().len()], <[Vec<[Span; 4]>; _]>::default(), 0);
         for group in groups.all() {
@@ -40,28 +48,42 @@ impl Members {
             starts[group.number] = cases;
             cases += group.size;
         }
-        let atlas = Atlas::get();
-        let mut handles = vec![0; cases as usize];
+        let (atlas, cases) = (Atlas::get(), cases as usize);
+        let (mut heads, mut tails) = (vec![0; cases], vec![0; if has_tails(groups.family) { cases } else { 0 }]);
         for (index, run) in groups::cases(groups.family).enumerate() {
-            for (slot, handle) in run.slots(atlas).zip(run.handles(atlas)) {
-                let (number, case_id) = groups.entry(slot.index);
-                handles[(starts[number] + case_id) as usize] = handle;
+            for (slot, CommonCode(code)) in run.slots(atlas).zip(run.codes(atlas)) {
+                let (number, case_id) = groups.entry(slot);
+                let at = (starts[number] + case_id) as usize;
+                heads[at] = (code >> 4) as u32;
+                if let Some(tail) = tails.get_mut(at) {
+                    *tail = code as u8 & 15;
+                }
             }
             if index % 256 == 0 {
                 pause().await;
             }
         }
-        Self { handles, spans }
+        Self { heads, tails, spans }
     }
 
-    /// The atlas handles of a group's cases. There are none if the id names no group.
+    /// Where a group's cases are. There are none if the id names no group.
     #[inline(always)]
-    pub(super) fn of(&self, GroupId { type_id, pattern_id, letter }: GroupId) -> &[u32] {
+    pub(super) fn of(&self, GroupId { type_id, pattern_id, letter }: GroupId) -> Range<usize> {
         match self.spans[singles(type_id)].get(usize::from(pattern_id)).map(|pattern| pattern[seat(letter)]) {
-            Some(span) if span.letter == letter => &self.handles[span.start as usize..span.end as usize],
-            _ => &[],
+            Some(span) if span.letter == letter => span.start as usize..span.end as usize,
+            _ => 0..0,
         }
     }
+
+    #[inline(always)]
+    pub(super) fn code(&self, at: usize) -> CommonCode {
+        CommonCode(u64::from(self.heads[at]) << 4 | self.tails.get(at).map_or(0, |&tail| tail.into()))
+    }
+}
+
+fn has_tails(family: Family) -> bool {
+    let dominoes = family.dominoes();
+    dominoes.horizontal + dominoes.vertical < 2
 }
 
 #[inline(always)]

@@ -44,7 +44,12 @@ impl TableKey {
     pub fn bytes(self) -> usize {
         let (Self::Groups(family) | Self::Members(family) | Self::Distances(family, _)) = self;
         let slots = Atlas::get().skeletons(family).slots();
-        slots * if let Self::Distances(..) = self { size_of::<u8>() } else { size_of::<u32>() }
+        slots
+            * match self {
+                Self::Groups(_) => size_of::<u32>(),
+                Self::Members(_) => Members::bytes_a_case(family),
+                Self::Distances(..) => size_of::<u8>(),
+            }
     }
 
     /// `tables` supplies the [source](Self::source).
@@ -131,44 +136,41 @@ impl Tables {
     /// A case's group and its rank there.
     #[inline]
     pub fn info(&self, code: CommonCode) -> CaseInfo {
-        self.info_at(Atlas::get().locate(code).0.slot())
+        self.info_at(Atlas::get().slot(code))
     }
 
     /// The info of many cases, faster than one by one.
     pub fn infos(&self, codes: &[CommonCode]) -> Vec<CaseInfo> {
         // Reads of the big table all miss the cache. In a loop of their own, more of them overlap.
         let atlas = Atlas::get();
-        let slots: Vec<_> = codes.iter().map(|&code| atlas.locate(code).0.slot()).collect();
+        let slots: Vec<_> = codes.iter().map(|&code| atlas.slot(code)).collect();
         slots.into_iter().map(|slot| self.info_at(slot)).collect()
     }
 
     #[inline(always)]
-    fn info_at(&self, Slot { family, index }: Slot) -> CaseInfo {
-        self.groups(family).info(index)
+    fn info_at(&self, slot: Slot) -> CaseInfo {
+        self.groups(slot.family()).info(slot)
     }
 
     /// The case that some info names.
     #[inline]
     pub fn code(&self, info: CaseInfo) -> Result<CommonCode, Error> {
-        match self.handle(info) {
-            Some(&handle) => Ok(Atlas::get().by_handle(handle).code()),
-            None => Err(self.why_unknown(info)),
-        }
+        self.find(info).map(|(members, at)| members.code(at)).ok_or_else(|| self.why_unknown(info))
     }
 
     /// The cases of many infos, faster than one by one. An error has the index at fault.
     pub fn codes(&self, infos: &[CaseInfo]) -> Result<Vec<CommonCode>, (usize, Error)> {
         let mut found = Vec::with_capacity(infos.len());
         for (index, &info) in infos.iter().enumerate() {
-            found.push(self.handle(info).ok_or_else(|| (index, self.why_unknown(info)))?);
+            found.push(self.find(info).ok_or_else(|| (index, self.why_unknown(info)))?);
         }
-        let (atlas, handles) = (Atlas::get(), found.into_iter().copied().collect::<Vec<u32>>());
-        Ok(handles.into_iter().map(|handle| atlas.by_handle(handle).code()).collect())
+        Ok(found.iter().map(|&(members, at)| members.code(at)).collect())
     }
 
     #[inline(always)]
-    fn handle(&self, CaseInfo { group, case_id }: CaseInfo) -> Option<&u32> {
-        self.members(group.type_id.family()).of(group).get(case_id as usize)
+    fn find(&self, CaseInfo { group, case_id }: CaseInfo) -> Option<(&Members, usize)> {
+        let members = self.members(group.type_id.family());
+        Some((members, members.of(group).nth(case_id as usize)?))
     }
 
     #[cold]
