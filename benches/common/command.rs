@@ -5,7 +5,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use super::{PUZZLED, Sample};
+use super::{PUZZLED, Sample, workers::memory};
 
 pub fn puzzled<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
     let mut command = Command::new(PUZZLED);
@@ -57,7 +57,5 @@ pub fn report(command: &mut Command, input: &str) -> Sample {
 
 /// The other end of [`report`].
 pub fn print_report(Sample { answer, seconds, .. }: Sample) {
-    let status = std::fs::read_to_string("/proc/self/status").expect("peak memory is read from Linux's /proc");
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()).unwrap();
-    println!("{answer} {seconds} {}", peak.parse::<u64>().unwrap() * 1024);
+    println!("{answer} {seconds} {}", memory(std::process::id(), "VmHWM"));
 }

@@ -61,12 +61,16 @@ pub async fn mixed_load(report: &mut Report, length: Duration) {
     report.at_most("peak memory, against the manifests' limit", mib(worker.memory("VmHWM")), 1024.0, "MiB");
 }
 
+fn invalid_call() -> Call {
+    calls::count_solutions(99)
+}
+
 /// Calls that end soon, and calls that must be stopped.
 fn mix() -> Vec<Call> {
     let solve = api::SolveRequest { start: Some(calls::case(calls::CLASSIC)), ..Default::default() };
     let short = [
         calls::count_solutions(8),
-        calls::count_solutions(99),
+        invalid_call(),
         calls::convert_many(),
         calls::list_cases(Packed, Some(1_000_000)),
         calls::list_cases(Readable, Some(50_000)),
@@ -95,8 +99,8 @@ async fn call_until(address: SocketAddr, mix: Arc<[Call]>, seed: u64, end: Insta
             };
             if let Err(status) = outcome {
                 // A deadline that passes before the request has arrived is CANCELLED.
-                let expected =
-                    [Code::DeadlineExceeded, Code::Cancelled, Code::InvalidArgument].contains(&status.code());
+                let expected = [Code::DeadlineExceeded, Code::Cancelled].contains(&status.code())
+                    || status.code() == Code::InvalidArgument && call.bytes == invalid_call().bytes;
                 assert!(expected || is_clean_refusal(&status), "{}: {status}", call.method);
             }
             calls += 1;

@@ -39,7 +39,7 @@ pub fn rows() -> Vec<Row> {
         peer("infos", String::new, 1)
             .runs(3)
             .memory(2.0)
-            .line("Every case's info, in process, from nothing", 10.0, library("infos", String::new, 1))
+            .line("Every case's info, in process, in pieces, from nothing", 10.0, library("infos", String::new, 1))
             .line("Every case's info, packed, from a new worker", 10.0, || receive_all(true)),
         peer("identify", converted, CONVERTED)
             .runs(3)

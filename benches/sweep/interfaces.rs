@@ -167,7 +167,7 @@ impl Case<'_> {
         let (bytes, text) = (encode(&item), serde_json::to_string(&item).unwrap());
         let protobuf = || {
             black_box(decode::<api::BatchItem>(bytes.clone()));
-            encode(&answer.clone()).len() as u64
+            encode(&answer).len() as u64
         };
         let json = || {
             black_box(serde_json::from_str::<api::BatchItem>(&text).unwrap());

@@ -1,5 +1,6 @@
 //! The messages and clients of the gRPC API, generated from `proto/puzzled/v1`.
 
+pub(crate) mod limits;
 mod page;
 
 pub use generated::*;
@@ -13,6 +14,11 @@ mod generated {
 
 /// The API's file descriptors, for reflection.
 pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+/// The innermost error, which is the one that says what happened.
+pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
 
 impl From<crate::Square> for Square {
     fn from(crate::Square { row, column }: crate::Square) -> Self {

@@ -16,7 +16,7 @@ use super::{
     session::Format,
 };
 use crate::{
-    api::{BatchItem, EntryError, batch_answer::Response},
+    api::{BatchItem, EntryError, batch_answer::Response, limits::MAX_ID_BYTES},
     client,
 };
 
@@ -79,13 +79,15 @@ impl Batch {
 fn read(mut lines: Lines, batches: &mpsc::Sender<(Vec<BatchItem>, Vec<Note>)>) -> Outcome {
     let (mut items, mut notes, mut bytes) = (Vec::new(), Vec::new(), 0);
     loop {
-        let line = lines.next();
+        let line = lines.next_item();
         if let Ok(Some(line)) = &line {
             // An unreadable line keeps its place in the order as an empty item.
-            let (item, unreadable) = parse(line).map_or_else(
-                |reason| (BatchItem { id: id_of(line), request: None }, Some(reason)),
-                |item| (item, None),
-            );
+            let (item, unreadable) = match line.as_deref().map_err(|&reason| reason.into()).and_then(parse) {
+                Ok(item) => (item, None),
+                Err(reason) => {
+                    (BatchItem { id: line.as_deref().map(id_of).unwrap_or_default(), request: None }, Some(reason))
+                }
+            };
             bytes += item.encoded_len();
             items.push(item);
             notes.push((lines.number(), unreadable));
@@ -117,5 +119,5 @@ fn parse(line: &str) -> Result<BatchItem, String> {
 /// The id of a line that is JSON but no item.
 fn id_of(line: &str) -> String {
     let value = serde_json::from_str::<serde_json::Value>(line).unwrap_or_default();
-    value["id"].as_str().filter(|id| id.len() <= 256).unwrap_or_default().into()
+    value["id"].as_str().filter(|id| id.len() <= MAX_ID_BYTES).unwrap_or_default().into()
 }

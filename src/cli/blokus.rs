@@ -6,8 +6,8 @@ use clap::{Args, Subcommand};
 
 use super::{
     Session,
+    drawing::{Drawing, squares_with},
     failure::{Failure, Outcome},
-    input::{Drawing, squares_with},
     list::{draw_pages, each_page},
     output::Output,
     picture::{Gallery, MAX_NOTES, Paint, Picture},
@@ -48,8 +48,8 @@ pub(super) struct Board {
 }
 
 const FORMATS: [Format; 5] = [Format::Text, Format::Jsonl, Format::Csv, Format::Draw, Format::Svg];
-const DRAWING: Drawing = Drawing {
-    cells: b"XO.",
+const DRAWING: Drawing<3> = Drawing {
+    cells: *b"XO.",
     legend: "X (occupied), O (another player's) or . (free)",
     is_square: true,
     max_side: MAX_SIDE,

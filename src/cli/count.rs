@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     Shard,
+    api::limits::TOKEN_FIELD,
     client::{self, Part, Total, Tracking},
 };
 
@@ -55,7 +56,7 @@ pub(super) fn word(format: Format, sum: u64, in_eighths: bool) -> Vec<u8> {
 /// Only a refused token is the checkpoint's fault. After any other failure it is still worth its hours.
 fn blame_checkpoint(failure: Failure, checkpoint: Option<&Path>) -> Failure {
     let (Failure::Refused(message), Some(path)) = (&failure, checkpoint) else { return failure };
-    let Some(reason) = message.strip_prefix("options.resume_token: ") else { return failure };
+    let Some(reason) = message.strip_prefix(&format!("{TOKEN_FIELD}: ")) else { return failure };
     refused(format_args!("cannot continue from {} (delete it to start again): {reason}", path.display()))
 }
 

@@ -11,12 +11,15 @@ use super::failure::{Failure, Outcome, file_fault, refused};
 /// No line or JSON file that makes a legal request is longer.
 const MAX_BYTES: u64 = 16 << 20;
 
+/// A line, or why it cannot be read.
+pub(super) type Line = Result<String, &'static str>;
+
 /// The numbered lines of a file, or of standard input for `-`.
 pub(super) struct Lines {
     name: String,
     reader: BufReader<Box<dyn Read + Send>>,
     /// Lines that ended in a lone carriage return, last first.
-    ahead: Vec<String>,
+    ahead: Vec<Vec<u8>>,
     number: usize,
 }
 
@@ -77,93 +80,38 @@ impl Lines {
 
     /// The next line that is not blank, trimmed.
     pub fn next(&mut self) -> Outcome<Option<String>> {
+        self.next_item()?.transpose().map_err(|reason| self.refuse(reason))
+    }
+
+    /// The same, for files in which a line that is no text spoils only itself.
+    pub fn next_item(&mut self) -> Outcome<Option<Line>> {
         loop {
             self.number += 1;
-            let Some(mut line) = self.ahead.pop().map_or_else(|| self.read(), |line| Ok(Some(line)))? else {
+            let Some(bytes) = self.ahead.pop().map_or_else(|| self.read(), |line| Ok(Some(line)))? else {
                 self.number -= 1;
                 return Ok(None);
             };
+            let Ok(mut line) = String::from_utf8(bytes) else { return Ok(Some(Err("this is not UTF-8 text"))) };
             line.truncate(line.trim_end().len());
             line.drain(..line.len() - line.trim_start().len());
             if !line.is_empty() {
-                return Ok(Some(line));
+                return Ok(Some(Ok(line)));
             }
         }
     }
 
-    fn read(&mut self) -> Outcome<Option<String>> {
-        let mut line = String::new();
-        let read = (&mut self.reader).take(MAX_BYTES).read_line(&mut line);
+    fn read(&mut self) -> Outcome<Option<Vec<u8>>> {
+        let mut line = Vec::new();
+        let read = (&mut self.reader).take(MAX_BYTES).read_until(b'\n', &mut line);
         match read.map_err(|error| file_fault(self.place(), error))? as u64 {
-            0 => Ok(None),
-            MAX_BYTES => Err(self.refuse("the line is longer than 16 MiB")),
-            _ if !line.trim_end_matches(['\r', '\n']).contains('\r') => Ok(Some(line)),
-            _ => {
-                self.ahead.extend(line.trim_end_matches(['\r', '\n']).rsplit('\r').map(String::from));
-                Ok(self.ahead.pop())
-            }
+            0 => return Ok(None),
+            MAX_BYTES => return Err(self.refuse("the line is longer than 16 MiB")),
+            _ => while line.pop_if(|last| matches!(last, b'\r' | b'\n')).is_some() {},
         }
+        if !line.contains(&b'\r') {
+            return Ok(Some(line));
+        }
+        self.ahead.extend(line.rsplit(|&byte| byte == b'\r').map(Vec::from));
+        Ok(self.ahead.pop())
     }
-}
-
-/// What a drawn board may look like.
-pub(super) struct Drawing {
-    /// The characters of cells, in upper case.
-    pub cells: &'static [u8],
-    /// Those in words.
-    pub legend: &'static str,
-    pub is_square: bool,
-    pub max_side: usize,
-}
-
-impl Drawing {
-    /// Gives each row, in upper case and without spaces, with its number. Returns the rows and columns.
-    pub fn read(&self, path: &Path, mut take_row: impl FnMut(u32, &[u8]) -> Outcome) -> Outcome<(u32, u32)> {
-        let mut lines = Lines::open(path)?;
-        let (mut rows, mut columns, mut last_line) = (0, 0, 0);
-        while let Some(mut row) = lines.next()? {
-            row.make_ascii_uppercase();
-            if self.cells.iter().map(|&cell| memchr::memchr_iter(cell, row.as_bytes()).count()).sum::<usize>()
-                < row.len()
-            {
-                row.retain(|character| !character.is_whitespace());
-                if let Some(found) =
-                    row.chars().find(|&character| !character.is_ascii() || !self.cells.contains(&(character as u8)))
-                {
-                    return Err(lines.refuse(format_args!("{found:?} is no cell: use {}", self.legend)));
-                }
-            }
-            columns = if rows == 0 { row.len() } else { columns };
-            if row.len() != columns {
-                return Err(lines.refuse(format_args!("this row has {} cells, but the first has {columns}", row.len())));
-            }
-            if columns.max(rows + 1) > self.max_side {
-                return Err(
-                    lines.refuse(format_args!("the board is larger than the limit of {} cells a side", self.max_side))
-                );
-            }
-            // Where a board need not be square, nothing else tells one board from two.
-            if !self.is_square && rows > 0 && lines.number() > last_line + 1 {
-                return Err(lines.refuse("a blank line comes before this row; a file holds one board, without gaps"));
-            }
-            if self.is_square && rows == columns {
-                return Err(lines.refuse(format_args!("the board must be square, and its {columns} rows have ended")));
-            }
-            take_row(rows as u32, row.as_bytes()).map_err(|failure| failure.at(lines.place()))?;
-            (rows, last_line) = (rows + 1, lines.number());
-        }
-        match rows {
-            0 => Err(refused("there is no board in it").at(name(path))),
-            _ if self.is_square && rows < columns => {
-                Err(lines
-                    .refuse(format_args!("the board must be square, but it ends with {rows} rows of {columns} cells")))
-            }
-            _ => Ok((rows as u32, columns as u32)),
-        }
-    }
-}
-
-/// The squares of a row that hold a character.
-pub(super) fn squares_with(cell: u8, row: u32, cells: &[u8]) -> impl Iterator<Item = crate::api::Square> {
-    memchr::memchr_iter(cell, cells).map(move |column| crate::api::Square { row, column: column as u32 })
 }

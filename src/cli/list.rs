@@ -27,10 +27,10 @@ pub(super) const FORMATS: [Format; 6] =
 pub(super) struct ListOptions {
     /// List only shard I of K, from 0; in order, the shards join to the whole
     #[arg(long, value_name = "I/K")]
-    pub shard: Option<Shard>,
+    shard: Option<Shard>,
     /// Stop after this many records
     #[arg(long, value_name = "N")]
-    pub limit: Option<u64>,
+    limit: Option<u64>,
 }
 
 /// Words the packed records of one of the big lists.

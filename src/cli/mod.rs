@@ -5,6 +5,7 @@ mod blokus;
 mod byte_records;
 mod contest;
 mod count;
+mod drawing;
 mod failure;
 mod input;
 mod klotski;
@@ -19,6 +20,7 @@ mod queens;
 mod safe_squares;
 mod serve;
 mod session;
+mod signal;
 
 use std::process::ExitCode;
 
@@ -115,4 +117,9 @@ async fn run(command: Command, session: Session) -> Outcome {
             out.finish()
         }
     }
+}
+
+/// An enum value of the API without its prefix, like `FULL` for `MIRROR_TYPE_FULL`.
+fn last_word(name: &str) -> &str {
+    name.rsplit('_').next().unwrap_or(name)
 }

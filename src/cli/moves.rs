@@ -207,7 +207,7 @@ impl Records<api::ListCombinationsResponse> for Combinations {
                 picture.put(
                     square,
                     Paint::Piece,
-                    piece.kind().as_str_name().chars().nth("PIECE_KIND_".len()).unwrap_or('?'),
+                    super::last_word(piece.kind().as_str_name()).chars().next().unwrap_or('?'),
                 );
             }
             Ok(picture)

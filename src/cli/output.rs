@@ -8,6 +8,7 @@ use std::{
         unix::{ffi::OsStrExt, fs::PermissionsExt},
     },
     path::{Path, PathBuf},
+    sync::Mutex,
 };
 
 use serde::Serialize;
@@ -16,8 +17,11 @@ use tempfile::TempPath;
 use super::{
     failure::{FAILED, Failure, Outcome, complain, file_fault, refused},
     input,
-    serve::stop_signal,
+    signal::stop_signal,
 };
+
+/// Held while a small file is saved, so that a signal does not leave its hidden file behind.
+static SAVING: Mutex<()> = Mutex::new(());
 
 pub(super) struct Output {
     writer: BufWriter<File>,
@@ -52,6 +56,7 @@ impl Output {
         let hidden = output.pending.as_ref().map(|(hidden, _)| hidden.to_path_buf());
         tokio::spawn(async move {
             stop.await;
+            let _no_more_saves = SAVING.lock();
             hidden.map(fs::remove_file);
             complain("interrupted");
             std::process::exit(FAILED.into());
@@ -104,6 +109,12 @@ impl Output {
         anstream::AutoStream::choice(self.writer.get_ref()) != anstream::ColorChoice::Never
     }
 
+    /// Several times faster than `writeln!`.
+    #[inline]
+    pub fn line(&mut self, parts: &[&str]) -> io::Result<()> {
+        parts.iter().chain(&["\n"]).try_for_each(|part| self.writer.write_all(part.as_bytes()))
+    }
+
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
         serde_json::to_writer(&mut self.writer, value)?;
         self.writer.write_all(b"\n")
@@ -132,6 +143,11 @@ impl Write for Output {
         self.writer.write(bytes)
     }
 
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.writer.write_all(bytes)
+    }
+
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
     }
@@ -139,6 +155,7 @@ impl Write for Output {
 
 /// Replaces a small file all at once.
 pub(super) fn save_json(path: &Path, value: &impl Serialize) -> Outcome {
+    let _saving = SAVING.lock();
     let mut file = Output::file(path).map_err(|error| cannot_write(path, error))?;
     file.json_line(value)?;
     file.finish()

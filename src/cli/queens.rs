@@ -8,8 +8,8 @@ use super::{
     Session,
     byte_records::ByteRecords,
     count::CountOptions,
+    drawing::{Drawing, squares_with},
     failure::Outcome,
-    input::{Drawing, squares_with},
     list::{ListOptions, Records},
     picture::{Paint, Picture},
 };
@@ -53,8 +53,8 @@ pub(super) struct Board {
     unique: bool,
 }
 
-const DRAWING: Drawing = Drawing {
-    cells: b"Q#.",
+const DRAWING: Drawing<3> = Drawing {
+    cells: *b"Q#.",
     legend: "Q (placed), # (forbidden) or . (free)",
     is_square: true,
     max_side: MAX_LIST_SIDE as usize,

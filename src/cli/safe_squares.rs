@@ -10,8 +10,8 @@ use futures_util::{StreamExt, stream};
 
 use super::{
     Session, contest, count,
+    drawing::Drawing,
     failure::{Failure, Outcome, refused},
-    input::{Drawing, squares_with},
     list::each_page,
     output::Output,
     picture::{Gallery, Paint, Picture},
@@ -46,8 +46,8 @@ pub(super) struct SafeSquares {
 }
 
 /// A marked board reads as the board that it marks.
-const DRAWING: Drawing = Drawing {
-    cells: b"QKP.*",
+const DRAWING: Drawing<5> = Drawing {
+    cells: *b"QKP.*",
     legend: "Q (queen), K (knight), P (pawn) or . (empty); the contest format needs --contest",
     is_square: false,
     max_side: MAX_SIDE as usize,
@@ -62,8 +62,13 @@ fn pieces(board: &ChessBoard) -> usize {
 fn drawn_board(path: &Path) -> Outcome<ChessBoard> {
     let mut board = ChessBoard::default();
     (board.rows, board.columns) = DRAWING.read(path, |row, cells| {
-        for (letter, squares) in [(b'Q', &mut board.queens), (b'K', &mut board.knights), (b'P', &mut board.pawns)] {
-            squares.extend(squares_with(letter, row, cells));
+        for column in memchr::memchr3_iter(b'Q', b'K', b'P', cells) {
+            let squares = match cells[column] {
+                b'Q' => &mut board.queens,
+                b'K' => &mut board.knights,
+                _ => &mut board.pawns,
+            };
+            squares.push(api::Square { row, column: column as u32 });
         }
         if pieces(&board) > MAX_PIECES {
             Err(refused(format_args!("the board has more than {MAX_PIECES} pieces")))
@@ -104,6 +109,7 @@ impl SafeSquares {
                 writeln!(out)?;
             }
             let (mut picture, mut row, mut safe) = (Picture::new(rows, columns, String::new()), 0, 0);
+            let (json_start, mut digits) = (format!(r#"{{"board":{number},"row":"#), itoa::Buffer::new());
             let pages = client::plain_list(
                 workers,
                 api::MarkBoardRequest { board: Some(board), plain: self.plain, limit: None },
@@ -111,8 +117,10 @@ impl SafeSquares {
             each_page(pages, out.is_terminal(), |page| {
                 for text in &page.rows {
                     match format {
-                        Format::Text => writeln!(out, "{text}")?,
-                        Format::Jsonl => writeln!(out, "{{\"board\":{number},\"row\":{row},\"squares\":\"{text}\"}}")?,
+                        Format::Text => out.line(&[text])?,
+                        Format::Jsonl => {
+                            out.line(&[&json_start, digits.format(row), r#","squares":""#, text, r#""}"#])?
+                        }
                         _ => safe += paint_row(&mut picture, row, text),
                     }
                     row += 1;

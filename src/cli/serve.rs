@@ -8,6 +8,7 @@ use tracing_subscriber::EnvFilter;
 use super::{
     Session,
     failure::{Outcome, refused},
+    signal::stop_signal,
 };
 use crate::server::{
     Server, Settings,
@@ -68,16 +69,4 @@ fn start_logs(log: &Log) -> Outcome {
     }
     std::panic::set_hook(Box::new(|panic| tracing::error!(panic = ?panic.to_string(), "a task panicked")));
     Ok(())
-}
-
-/// Ends at SIGTERM or SIGINT. The handlers are in place when this returns.
-pub(super) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
 }

@@ -12,7 +12,10 @@ use super::{
     failure::{Outcome, complain, file_fault, refused},
     output::Output,
 };
-use crate::client::{Remote, Tls, Workers};
+use crate::{
+    client::{Remote, Tls, Workers},
+    server::settings::MAX_THREADS,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -46,7 +49,7 @@ pub(super) struct Session {
 
     /// Call these workers: HOST:PORT, several with commas, or a name with several addresses
     #[arg(long, global = true, value_name = "ADDRESS", value_delimiter = ',', help_heading = "Workers")]
-    pub server: Vec<String>,
+    server: Vec<String>,
     /// Threads of this process's own worker [default: one a core]
     #[arg(long, global = true, value_name = "N", conflicts_with = "server", value_parser = threads, help_heading = "Workers")]
     pub threads: Option<NonZeroUsize>,
@@ -68,8 +71,9 @@ pub(super) struct Session {
     tls_name: Option<String>,
 }
 
-fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 1024).ok_or("must be 1 to 1024")
+fn threads(text: &str) -> Result<NonZeroUsize, String> {
+    let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= MAX_THREADS);
+    threads.ok_or_else(|| format!("must be 1 to {MAX_THREADS}"))
 }
 
 impl Session {

@@ -31,7 +31,10 @@ async fn answer(workers: Workers, request: RunBatchRequest) -> Result<Vec<BatchA
             Ok(answers) if answers.len() != request.items.len() => cut_short(),
             Ok(answers) => match answers.iter().find_map(passing_fault) {
                 Some(status) => status,
-                None => return Ok(answers),
+                None => {
+                    retry.note_progress();
+                    return Ok(answers);
+                }
             },
             Err(status) => status,
         };

@@ -38,7 +38,7 @@ pub async fn count<T: Tracking, E: From<Error>>(
     report: impl FnMut(&[Part]) -> Result<(), E>,
 ) -> Result<Total, E> {
     if tokens.is_empty() {
-        let parts = if workers.count() == 1 { 1 } else { PARTS_A_WORKER * workers.count() };
+        let parts = if workers.is_single() { 1 } else { PARTS_A_WORKER * workers.count() };
         tokens = vec![String::new(); parts.min((u32::MAX / shard.count()) as usize)];
     }
     let parts: Vec<_> = tokens.iter().map(|token| Part { token: token.clone(), fraction: 0.0 }).collect();

@@ -43,11 +43,11 @@ where
     ReceiverStream::new(receiver).map(Ok).chain(failure.map(Err)).boxed()
 }
 
-/// The responses of a shard, as one worker would have sent them.
+/// The responses of a shard, as one worker would have sent them. Only their tokens may be those of parts.
 pub fn list<L: Listing>(workers: &Workers, mut request: L, shard: Shard) -> Pages<L::Page> {
     let workers = workers.clone();
     // Parts could not know their share of a limit.
-    if workers.count() == 1 || request.options().limit.is_some() {
+    if workers.is_single() || request.options().limit.is_some() {
         produce(2, |out| resume(workers, request, shard, out))
     } else {
         produce(2, |out| spread(workers, request, shard, out))
@@ -113,13 +113,20 @@ struct Cutter {
 }
 
 impl Cutter {
+    const FIRST_HALVINGS: u32 = 6;
+    /// Even a short list has parts for several workers.
+    const FEWEST_HALVINGS: u32 = 3;
+    /// A small part may be a sparse stretch, so the next is at most this many doublings larger.
+    const MOST_DOUBLINGS: f64 = 2.0;
+
     fn new(shard: Shard) -> Self {
         let most_halvings = shard.count().leading_zeros();
-        Self { next: 0, halvings: 0, most_halvings, wanted_halvings: 6 }
+        Self { next: 0, halvings: 0, most_halvings, wanted_halvings: Self::FIRST_HALVINGS }
     }
 
     fn cut(&mut self) -> Option<Shard> {
         let wanted = self.wanted_halvings.min(self.most_halvings);
+        // A part can grow only where a larger one would begin.
         let halvings = wanted.max(self.halvings.saturating_sub(self.next.trailing_zeros()));
         (self.next, self.halvings) = ((self.next << halvings >> self.halvings) + 1, halvings);
         Shard::new((self.next - 1) as u32, 1 << halvings).ok()
@@ -128,7 +135,8 @@ impl Cutter {
     /// Sizes later parts by one that has ended.
     fn learn(&mut self, part: Shard, bytes: usize, waited: Duration) {
         let load = (bytes as f64 / PART_BYTES as f64).max(waited.div_duration_f64(PART_TIME));
-        self.wanted_halvings = part.count().ilog2().saturating_add_signed(load.log2().ceil().max(-2.0) as i32).max(3);
+        let more_halvings = load.log2().ceil().max(-Self::MOST_DOUBLINGS) as i32;
+        self.wanted_halvings = part.count().ilog2().saturating_add_signed(more_halvings).max(Self::FEWEST_HALVINGS);
     }
 }
 

@@ -4,15 +4,21 @@ mod batch;
 mod count;
 mod list;
 mod methods;
+mod name;
 mod retry;
+
 mod workers;
 
 pub use batch::batch;
 pub use count::{Part, Total, count};
 pub use list::{list, plain_list};
-pub use methods::{Listing, Method, Tracking};
+use methods::Method;
+pub use methods::{Listing, Tracking};
+pub use name::Tls;
 use tonic::{Code, Status};
-pub use workers::{Remote, Tls, Workers};
+pub use workers::{Remote, Workers};
+
+use crate::api::root_cause;
 
 /// Why a call has no answer.
 #[derive(Debug, thiserror::Error)]
@@ -36,11 +42,6 @@ impl From<Status> for Error {
             code => Self::Failed(format!("{} ({code:?})", status.message())),
         }
     }
-}
-
-/// The innermost error, which is the one that says what happened.
-pub fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 /// Notes the plan of a part, and refuses it if another part's differs.

@@ -9,7 +9,8 @@ use std::{
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
-use super::{Error, Method, Workers, root_cause, workers::Link};
+use super::{Error, Method, Workers, workers::Link};
+use crate::api::root_cause;
 
 const FIRST_DELAY: Duration = Duration::from_millis(50);
 const LONGEST_DELAY: Duration = Duration::from_secs(1);
@@ -31,7 +32,7 @@ impl<'a> Retry<'a> {
     /// Calls until a worker takes the call.
     pub async fn call<M: Method>(&mut self, request: &M) -> Result<M::Response, Error> {
         loop {
-            self.link = self.workers.choose();
+            self.link = self.workers.choose(self.failing_since.is_some());
             let failure = match &self.link {
                 Some(link) => match request.clone().call(link.connection.clone()).await {
                     Ok(response) => return Ok(response),
@@ -48,6 +49,7 @@ impl<'a> Retry<'a> {
 
     pub fn note_progress(&mut self) {
         (self.failing_since, self.delay) = (None, FIRST_DELAY);
+        self.workers.note_progress();
     }
 
     /// Waits until another try is in order, or says why none is.
@@ -58,12 +60,12 @@ impl<'a> Retry<'a> {
         if let Some(reason) = refused_handshake(&status) {
             return Err(Error::Refused(format!("{worker}{reason}")));
         }
-        // A status with a source was made here, from a broken connection, and not by a worker.
-        if status.source().is_none() && !matches!(status.code(), Code::Unavailable | Code::ResourceExhausted) {
+        if !is_breakage(&status) && !matches!(status.code(), Code::Unavailable | Code::ResourceExhausted) {
             return Err(status.into());
         }
+        let failing_since = *self.failing_since.get_or_insert_with(Instant::now);
         let (failing_for, patience) =
-            (self.failing_since.get_or_insert_with(Instant::now).elapsed(), self.workers.patience);
+            (failing_since.max(self.workers.last_progress()).elapsed(), self.workers.patience);
         let trouble = format!("{worker}{}", Error::from(status.clone()));
         if failing_for >= patience {
             return Err(Error::Failed(trouble));
@@ -83,6 +85,13 @@ impl<'a> Retry<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether a status was made here, from a stream that broke, and not by a worker. Tonic gives those a
+/// source, except when a proxy ends a stream early but in good order.
+fn is_breakage(status: &Status) -> bool {
+    const SIGNS: [&str; 2] = ["Unexpected EOF decoding stream", "protocol error: missing grpc-status trailer"];
+    status.source().is_some() || SIGNS.iter().any(|sign| status.message().starts_with(sign))
 }
 
 /// The layers below keep only the text of these errors, so their words are all there is to go by.

@@ -18,14 +18,14 @@ const LAST_WORDS: Duration = Duration::from_millis(250);
 pub struct Call {
     pub(super) engine: Arc<Engine>,
     account: Arc<Account>,
-    /// Its place among the jobs.
-    place: Option<Arc<OwnedSemaphorePermit>>,
+    /// Its share of the limit on jobs.
+    permit: Option<Arc<OwnedSemaphorePermit>>,
     deadline: Option<Instant>,
 }
 
 impl Call {
     pub(super) fn new(engine: Arc<Engine>, permit: Option<OwnedSemaphorePermit>, deadline: Option<Instant>) -> Self {
-        Self { engine, account: Arc::default(), place: permit.map(Arc::new), deadline }
+        Self { engine, account: Arc::default(), permit: permit.map(Arc::new), deadline }
     }
 
     pub fn reserve(&self, bytes: usize) -> Result<Reservation, Stop> {
@@ -33,9 +33,9 @@ impl Call {
     }
 
     pub(super) fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> Work<T> {
-        // The place is given up before the result is seen, so a caller's next call finds it free.
-        let place = self.place.clone();
-        self.engine.pool.spawn(&self.account, work.inspect(move |_| drop(place)))
+        // The permit is given up before the result is seen, so a caller's next call finds it free.
+        let permit = self.permit.clone();
+        self.engine.pool.spawn(&self.account, work.inspect(move |_| drop(permit)))
     }
 
     /// Starts work on the pool that goes on to its end.

@@ -14,7 +14,7 @@ use std::{sync::Arc, time::Duration};
 pub use cache::Cache;
 pub use call::Call;
 pub use memory::{MIB, Reservation};
-pub use slices::{SLICE_BYTES, Slices};
+pub use slices::Slices;
 pub use stream::{Sink, stream};
 pub use token::{Position, Stamp, TokenError};
 use tokio::{sync::Semaphore, time::Instant};
@@ -79,7 +79,7 @@ impl Engine {
         }))
     }
 
-    /// Lets a call in, or refuses it at once. Its place is held until its last work has stopped.
+    /// Lets a call in, or refuses it at once. Its permit is held until its last work has stopped.
     pub fn admit(self: &Arc<Self>, deadline: Option<Instant>) -> Result<Call, Stop> {
         match self.jobs.clone().try_acquire_owned() {
             Ok(permit) => Ok(Call::new(self.clone(), Some(permit), deadline)),

@@ -14,10 +14,8 @@ use super::{
     Call, Reservation, Stop,
     pool::{TURN, Work},
 };
-use crate::work::{Job, Place, Slice};
+use crate::work::{Job, Place, SLICE_BYTES, Slice};
 
-/// The most output of one slice. Messages of about this size travel fastest.
-pub const SLICE_BYTES: usize = 512 * 1024;
 /// With this many slices in flight at most, a stalled list holds under 16 MiB.
 const MOST_BUFFERED: usize = 10;
 /// Slices aim below their bounds of time and records, so that few stop short.

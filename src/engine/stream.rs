@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use futures_util::{Stream, StreamExt, future, stream};
+use futures_util::{FutureExt, Stream, StreamExt, future, stream};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::task::AbortOnDropHandle;
@@ -37,8 +37,15 @@ where
     F: Future<Output = Result<(), E>> + Send + 'static,
 {
     let (sender, receiver) = mpsc::channel(1);
-    let producing = produce(Sink { sender, stall: call.engine.capacity.stall });
-    let producer = AbortOnDropHandle::new(tokio::spawn(async move { call.guard(producing).await }));
+    let mut producing = Box::pin(produce(Sink { sender, stall: call.engine.capacity.stall }));
+    // Begun here, its first work reaches the pool while a thread is still awake for the request.
+    let early_end = (&mut producing).now_or_never();
+    let producer = AbortOnDropHandle::new(tokio::spawn(async move {
+        match early_end {
+            Some(outcome) => outcome,
+            None => call.guard(producing).await,
+        }
+    }));
     let failure = stream::once(producer)
         .filter_map(|outcome| future::ready(outcome.unwrap_or_else(|_| Err(Stop::Panicked.into())).err()));
     ReceiverStream::new(receiver).map(Ok).chain(failure.map(Err))

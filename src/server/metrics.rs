@@ -37,6 +37,11 @@ static METHODS: LazyLock<HashSet<String>> = LazyLock::new(|| {
     methods
 });
 
+/// The method that a path names, or `unknown`.
+pub(super) fn known_method(path: &str) -> &'static str {
+    path.strip_prefix('/').and_then(|method| METHODS.get(method)).map_or("unknown", String::as_str)
+}
+
 pub(super) struct Metrics {
     registry: Registry,
     calls: Family<Labels<2>, Counter>,
@@ -56,11 +61,6 @@ impl Metrics {
         registry.register("records", "Records and batch answers of calls that have ended", records.clone());
         registry.register_collector(Box::new(Gauges(worker)));
         Self { registry, calls, seconds, records }
-    }
-
-    /// The method that a path names, or `unknown`.
-    pub fn known_method(&self, path: &str) -> &'static str {
-        path.strip_prefix('/').and_then(|method| METHODS.get(method)).map_or("unknown", String::as_str)
     }
 
     pub fn record(&self, method: &'static str, code: &'static str, took: Duration, records: u64) {
@@ -93,7 +93,7 @@ impl std::fmt::Debug for Gauges {
 
 impl Collector for Gauges {
     fn encode(&self, mut encoder: DescriptorEncoder) -> std::fmt::Result {
-        let Worker { engine, tables } = &self.0;
+        let Worker { engine, tables, .. } = &self.0;
         let load = engine.load();
         let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
         for (name, help, value) in [

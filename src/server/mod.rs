@@ -72,25 +72,30 @@ pub enum Error {
 pub struct Server {
     settings: Settings,
     worker: Worker,
+    routes: Routes,
+    metrics: Arc<Metrics>,
     transport: transport::Server,
-    api: Port,
-    health: Option<Port>,
-    metrics: Option<Port>,
+    api_port: Port,
+    health_port: Option<Port>,
+    metrics_port: Option<Port>,
     stopped: CancellationToken,
 }
 
 impl Server {
-    /// Checks the settings, then opens the ports. Must be called within a tokio runtime.
+    /// Checks the settings, prepares the services, then opens the ports. Must be called within a tokio runtime.
     pub fn bind(settings: Settings) -> Result<Self, Error> {
         settings.check()?;
         let stopped = CancellationToken::new();
         let open = |address| Port::open(address, &settings, &stopped);
+        let (transport, worker) = (transport(&settings)?, worker(&settings)?);
         Ok(Self {
-            transport: transport(&settings)?,
-            worker: worker(&settings)?,
-            api: open(settings.server.listen)?,
-            health: settings.server.health_listen.map(open).transpose()?,
-            metrics: settings.server.metrics_listen.map(open).transpose()?,
+            transport,
+            routes: routes(&worker, &settings),
+            metrics: Metrics::new(worker.clone()).into(),
+            worker,
+            api_port: open(settings.server.listen)?,
+            health_port: settings.server.health_listen.map(open).transpose()?,
+            metrics_port: settings.server.metrics_listen.map(open).transpose()?,
             settings,
             stopped,
         })
@@ -98,17 +103,17 @@ impl Server {
 
     /// Where the API is served.
     pub fn address(&self) -> SocketAddr {
-        self.api.address
+        self.api_port.address
     }
 
     /// Where plaintext health checks are served, if anywhere else.
     pub fn health_address(&self) -> Option<SocketAddr> {
-        self.health.as_ref().map(|port| port.address)
+        self.health_port.as_ref().map(|port| port.address)
     }
 
     /// Where metrics are served, if anywhere.
     pub fn metrics_address(&self) -> Option<SocketAddr> {
-        self.metrics.as_ref().map(|port| port.address)
+        self.metrics_port.as_ref().map(|port| port.address)
     }
 
     /// Serves until `stop` ends, then drains.
@@ -117,20 +122,18 @@ impl Server {
         let (mut health, health_service) = tonic_health::server::health_reporter();
         report(&health, ServingStatus::Serving).await;
         health.set_service_status(LIVENESS, ServingStatus::Serving).await;
-        let metrics = Arc::new(Metrics::new(worker.clone()));
         if settings.klotski.preload {
             worker.preload(TableKey::all().collect());
         }
 
         let _side_ports = (
-            self.health
+            self.health_port
                 .map(|port| spawn(plaintext(settings).serve_with_incoming(health_service.clone(), port.connections()))),
-            self.metrics.map(|port| spawn(axum::serve(port, metrics.router()).into_future())),
+            self.metrics_port.map(|port| spawn(axum::serve(port, self.metrics.router()).into_future())),
         );
         let _hang_up_on_all = self.stopped.drop_guard();
-        let (closing, connections) = (CancellationToken::new(), self.api.connections());
-        let service =
-            Observe::new(routes(worker, settings).add_service(health_service).prepare(), worker.clone(), metrics);
+        let (closing, connections) = (CancellationToken::new(), self.api_port.connections());
+        let service = Observe::new(self.routes.add_service(health_service).prepare(), worker.clone(), self.metrics);
         let mut serving =
             spawn(self.transport.serve_with_incoming_shutdown(service, connections, closing.clone().cancelled_owned()));
         tokio::select! {
@@ -224,9 +227,7 @@ fn transport(settings @ Settings { server, tls, .. }: &Settings) -> Result<trans
     let identity = Identity::from_pem(read("certificate", certificate)?, read("key", key)?);
     let config = ServerTlsConfig::new().identity(identity).timeout(server.keepalive);
     let secure = |builder: transport::Server, config, names: &str| {
-        builder
-            .tls_config(config)
-            .map_err(|error| Error::Settings(format!("{names}: {}", crate::client::root_cause(&error))))
+        builder.tls_config(config).map_err(|error| Error::Settings(format!("{names}: {}", api::root_cause(&error))))
     };
     // In two steps, since tonic's errors do not say which file is at fault.
     let builder = secure(builder, config.clone(), "tls.certificate or tls.key")?;

@@ -17,7 +17,7 @@ use tower::Service;
 use super::{
     connection::{Peer, Wait},
     intake::Intake,
-    metrics::Metrics,
+    metrics::{Metrics, known_method},
 };
 use crate::service::{Tally, Worker};
 
@@ -84,7 +84,7 @@ impl Drop for Record {
         let code = self.code.unwrap_or(Code::Cancelled);
         let (took, records) = (self.tally.began.elapsed(), self.tally.records.load(Relaxed));
         // The caller's own text becomes neither a label nor a part of the log.
-        let (method, code) = (self.metrics.known_method(self.uri.path()), code_name(code));
+        let (method, code) = (known_method(self.uri.path()), code_name(code));
         self.metrics.record(method, code, took, records);
 
         let (peer, ms) =

@@ -12,6 +12,9 @@ use serde::Deserialize;
 use super::Error;
 use crate::engine::{Capacity, MIB};
 
+/// The most threads of a pool.
+pub(crate) const MAX_THREADS: usize = 1024;
+
 /// Everything that can be set. `docs/operations.md` describes each key.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -92,7 +95,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         // The tables all fit, and the whole leaves a third of the manifests' 1 GiB to the allocator,
-        // the transport and the searches.
+        // the transport and the scratch memory of builds.
         Self { jobs: 256, buffer_mib: 320, table_mib: 352, stall: Duration::from_secs(60) }
     }
 }
@@ -174,8 +177,9 @@ impl Settings {
     /// Reports every value that is out of range or lacks its partner.
     pub(super) fn check(&self) -> Result<(), Error> {
         let Self { server, limits, tls, .. } = self;
+        let threads_rule = format!("server.threads must be 1 to {MAX_THREADS}");
         let rules = [
-            (server.threads.is_none_or(|threads| threads.get() <= 1024), "server.threads must be 1 to 1024"),
+            (server.threads.is_none_or(|threads| threads.get() <= MAX_THREADS), &*threads_rule),
             (
                 (Duration::from_millis(1)..=Duration::from_secs(86_400)).contains(&server.keepalive),
                 "server.keepalive must be 1ms to 24h",

@@ -10,14 +10,13 @@ use super::{
     servers::batch_service_server::BatchService,
 };
 use crate::{
-    api::{self, batch_answer::Response as Reply, batch_item::Request as Asked},
-    engine::{SLICE_BYTES, Sink, Slices},
-    work::{Job, Place, Slice, Turn},
+    api::{self, batch_answer::Response as Reply, batch_item::Request as Asked, limits::MAX_ID_BYTES},
+    engine::{Sink, Slices},
+    work::{Job, Place, SLICE_BYTES, Slice, Turn},
 };
 
 /// The most items in one message.
 const MAX_ITEMS: usize = 16_384;
-const MAX_ID_BYTES: usize = 256;
 /// Counts within these bounds take some milliseconds. A longer one would hold up the answers behind it.
 const MAX_PIECES: usize = 6;
 const MAX_OPEN_ROWS: usize = 14;

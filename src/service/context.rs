@@ -9,6 +9,7 @@ use std::{
 };
 
 use futures_util::{FutureExt, future::try_join_all};
+use tokio::sync::SemaphorePermit;
 
 use super::{Tally, Worker};
 use crate::{
@@ -43,15 +44,19 @@ impl Context {
         self.tally.records.fetch_add(records, Relaxed);
     }
 
+    pub async fn wait_to_sweep(&self) -> SemaphorePermit<'_> {
+        self.worker.sweeps.acquire().await.expect("it is never closed")
+    }
+
     /// Takes a table if it is built, and says whether it was.
-    pub fn has(&self, key: TableKey) -> bool {
+    pub fn take_if_built(&self, key: TableKey) -> bool {
         self.tables.has(key) || self.worker.tables.ready(key).map(|table| self.tables.insert(key, table)).is_some()
     }
 
     /// Waits for a table and the one it is built from.
     pub async fn need(&self, key: TableKey) -> Result<(), Stop> {
         for key in key.source().into_iter().chain([key]) {
-            if !self.has(key) {
+            if !self.take_if_built(key) {
                 Box::pin(self.load(key)).await?;
             }
         }
@@ -65,14 +70,16 @@ impl Context {
 
     async fn load(&self, key: TableKey) -> Result<(), Stop> {
         let builder = self.worker.chore();
-        key.source().map(|source| builder.has(source));
+        if let Some(source) = key.source() {
+            builder.take_if_built(source);
+        }
         let table = self.worker.tables.get(key, key.bytes(), async move { key.build(&builder.tables).await }).await?;
         self.tables.insert(key, table);
         Ok(())
     }
 
     /// Has a table built for later calls, once this one's answer has had time to leave.
-    pub fn expect(&self, key: TableKey) {
+    pub fn build_later(&self, key: TableKey) {
         self.expects_tables.store(true, Relaxed);
         let worker = self.worker.clone();
         tokio::spawn(tokio::time::sleep(ANSWER_TIME).map(move |()| worker.preload(vec![key])));

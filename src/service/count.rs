@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::{
     Context, Fault, Source,
-    list::{self, REPORT_INTERVAL, fraction, resume},
+    resume::{self, REPORT_INTERVAL, fraction, resume},
 };
 use crate::{
     api::{self, CountProgress},
@@ -23,7 +23,7 @@ impl<'a> Options<'a> {
     pub fn new(options: &'a Option<api::CountOptions>) -> Result<Self, Fault> {
         let shard = options.as_ref().and_then(|options| options.shard);
         let token = options.as_ref().map_or("", |options| &options.resume_token);
-        Ok(Self { shard: list::shard(shard)?, names_shard: shard.is_some(), token })
+        Ok(Self { shard: resume::shard(shard)?, names_shard: shard.is_some(), token })
     }
 
     /// The sum, and the plan if a shard is named. A plain count needs no stamp, and makes none.

@@ -6,7 +6,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::{
-    api,
+    api::{self, limits::TOKEN_FIELD},
     engine::{Stop, TokenError},
 };
 
@@ -17,7 +17,7 @@ const RETRY_DELAY: Duration = Duration::from_millis(250);
 pub(super) enum Fault {
     #[error("{field}: {reason}")]
     Invalid { field: String, reason: String },
-    #[error("options.resume_token: {0}")]
+    #[error("{TOKEN_FIELD}: {0}")]
     Unresumable(TokenError),
     #[error(transparent)]
     Stopped(#[from] Stop),
@@ -47,7 +47,7 @@ impl Fault {
 impl From<TokenError> for Fault {
     fn from(error: TokenError) -> Self {
         match error {
-            TokenError::Damaged | TokenError::OtherRequest => Self::invalid("options.resume_token", error),
+            TokenError::Damaged | TokenError::OtherRequest => Self::invalid(TOKEN_FIELD, error),
             TokenError::OtherPlan | TokenError::Version(_) => Self::Unresumable(error),
         }
     }

@@ -5,37 +5,24 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Context, Fault, Source, fault::InField};
+use super::{
+    Context, Fault, Source,
+    fault::InField,
+    resume::{REPORT_INTERVAL, fraction, resume, shard},
+};
 use crate::{
     api::{self, ListEnd, ListProgress, Page},
-    engine::{Position, Reservation, SLICE_BYTES, Sink, Slices, Stamp, Stop, TokenError},
-    work::{Job, Place, Shard, Slice, pause},
+    engine::{Position, Reservation, Sink, Slices, Stamp, Stop},
+    work::{Job, Place, SLICE_BYTES, Shard, Slice, pause},
 };
 
 /// Records are held back until there are this many bytes of them: small messages are slow.
 const FULL_ENOUGH: usize = SLICE_BYTES / 4;
 /// But no longer than this.
 const LONGEST_HOLD: Duration = Duration::from_millis(100);
-/// A stream with nothing to send reports this often.
-pub(super) const REPORT_INTERVAL: Duration = Duration::from_secs(1);
-
-pub(super) fn shard(shard: Option<api::Shard>) -> Result<Shard, Fault> {
-    shard.map_or(Ok(Shard::WHOLE), |shard| Shard::new(shard.index, shard.count).in_field("options.shard"))
-}
 
 pub(super) fn is_packed(encoding: i32, field: &str) -> Result<bool, Fault> {
     Ok(api::Encoding::try_from(encoding).in_field(field)? == api::Encoding::Packed)
-}
-
-/// Where a token leaves a job, or the start of its span if there is none.
-pub(super) fn resume(stamp: &Stamp, token: &str, span: &Range<Place>) -> Result<Position, Fault> {
-    let position = if token.is_empty() { Position { place: span.start, sum: 0 } } else { stamp.read(token)? };
-    if (span.start..=span.end).contains(&position.place) { Ok(position) } else { Err(TokenError::Damaged.into()) }
-}
-
-/// How much of a span lies before a place.
-pub(super) fn fraction(span: &Range<Place>, place: Place) -> f64 {
-    if span.is_empty() { 1.0 } else { (place - span.start) as f64 / (span.end - span.start) as f64 }
 }
 
 /// A job whose output is put in another form, still on the pool.
@@ -75,6 +62,7 @@ impl Options {
         let shard = shard(options.shard)?;
         // A list's places follow from its order alone, so it has only ever one way of being divided.
         let stamp = Stamp::new(operation, identity, "in order", shard);
+        // A bad token is refused now, before any table is built for the job.
         resume(&stamp, &options.resume_token, &(0..Place::MAX))?;
         Ok(Self { packed: is_packed(options.encoding, "options.encoding")?, shard, stamp, options })
     }

@@ -10,6 +10,7 @@ mod klotski;
 mod list;
 mod moves;
 mod queens;
+mod resume;
 mod safe_squares;
 #[cfg(test)]
 mod tests;
@@ -24,16 +25,16 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{StreamExt, stream::BoxStream};
+use futures_util::{StreamExt, TryFutureExt, stream::BoxStream};
 use prost::Message;
-use tokio::time::Instant;
+use tokio::{sync::Semaphore, time::Instant};
 use tonic::{Request, Response, Status, codec::CompressionEncoding, service::Routes};
 
+pub(crate) use self::encoded::Encoded;
 use self::{
     context::{Context, TableCache},
     fault::Fault,
 };
-pub(crate) use self::{encoded::Encoded, klotski::MAX_DESCRIBED};
 use crate::{
     api,
     engine::{self, Cache, Capacity, Engine, MIB, Reservation, Sink},
@@ -43,6 +44,9 @@ use crate::{
 /// What a stream holds besides the slices that it works ahead: one slice, one response in its channel,
 /// and two in the transport.
 const STREAM_BYTES: usize = 3 * MIB;
+
+/// The most that a sweep of the largest Klotski family holds, its results included.
+const SWEEP_BYTES: usize = 16 * MIB;
 
 type Answer<T> = Result<Response<T>, Status>;
 type Answers<T> = BoxStream<'static, Result<T, Status>>;
@@ -81,12 +85,19 @@ trait Question: Message + 'static {
 pub(crate) struct Worker {
     pub engine: Arc<Engine>,
     pub tables: Arc<TableCache>,
+    /// For solves that sweep. Without a bound, the items of one batch could take all memory from each other.
+    sweeps: Arc<Semaphore>,
 }
 
 impl Worker {
     pub fn new(capacity: Capacity, table_bytes: usize) -> std::io::Result<Self> {
         let engine = Engine::new(capacity)?;
-        Ok(Self { tables: Cache::new(engine.clone(), table_bytes, Table::is_shared), engine })
+        let sweeps = (capacity.buffer_bytes / 3 / SWEEP_BYTES).clamp(1, capacity.threads);
+        Ok(Self {
+            tables: Cache::new(engine.clone(), table_bytes, Table::is_shared),
+            sweeps: Semaphore::new(sweeps).into(),
+            engine,
+        })
     }
 
     /// Requests may always come compressed. Responses do if `compression` is set and the caller takes it.
@@ -139,8 +150,8 @@ impl Worker {
         F: Future<Output = Result<S, Fault>> + Send + 'static,
     {
         let context = self.admit(&request, STREAM_BYTES + 4 * request.get_ref().encoded_len())?;
-        let source = context.call.run(prepare(request.into_inner(), context.fork())).await?;
-        Ok(respond(context, source))
+        let (call, preparing) = (context.call.clone(), prepare(request.into_inner(), context.fork()));
+        Ok(call.run(preparing.map_ok(|source| respond(context, source))).await?)
     }
 }
 

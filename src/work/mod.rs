@@ -14,6 +14,9 @@ pub use pace::finish;
 pub(crate) use pace::{Turn, pause, with_deadline};
 pub use shard::{Shard, ShardError};
 
+/// The most output that a worker asks of one slice. Messages of about this size travel fastest.
+pub(crate) const SLICE_BYTES: usize = 512 * 1024;
+
 /// A position in a job's order.
 pub type Place = u128;
 

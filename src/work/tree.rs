@@ -6,7 +6,7 @@ use std::{
     sync::{Mutex, MutexGuard},
 };
 
-use super::{Job, Place, Shard, Slice, Turn};
+use super::{Job, Place, SLICE_BYTES, Shard, Slice, Turn};
 
 /// A node's children. Its range is cut into `radix` equal parts, and each child names its own.
 pub(crate) struct Branches<N> {
@@ -203,7 +203,7 @@ impl<T: ListTree> Job for List<T> {
         let mut walk = Walk::new(tree, self.places(), span);
         let (turn, mut scratch) = (Turn::current(), T::Scratch::default());
         // Room for a slice and the unit that overfills it, since growing would copy every record again.
-        let mut out = Vec::with_capacity(max_len.min(1 << 19) / 4 * 5);
+        let mut out = Vec::with_capacity(max_len.min(SLICE_BYTES) / 4 * 5);
         // A unit that does not fit is wasted work, so stop when another like the last would not.
         let mut last_unit = 0;
         while let Some((node, range)) = walk.next(|_| out.len() + last_unit.max(1) > max_len || turn.is_over()) {

@@ -2,13 +2,11 @@
 
 use std::fs;
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::{
-    command::{Folder, wait_for},
-    common::Process,
+    command::Folder,
+    common::{Process, token, wait_for},
 };
 
 const CHECKPOINT: &str = "out.checkpoint.json";
@@ -20,10 +18,9 @@ const STORED_COUNT: u64 = 159_420_278_215;
 /// More than a test could count. A sum that has it can only have come from the checkpoint.
 const MARK: u64 = 1 << 60;
 
-/// The bytes before each token's checksum, as docs/formats.md lays them out. A part that has not begun has none.
+/// The body of each part's token.
 fn tokens(checkpoint: &str) -> Vec<Vec<u8>> {
-    let body =
-        |token: &Value| BASE64_URL_SAFE_NO_PAD.decode(token.as_str().unwrap()).unwrap().into_iter().take(41).collect();
+    let body = |token: &Value| token::body(token.as_str().unwrap());
     serde_json::from_str::<Value>(checkpoint).unwrap()["tokens"].as_array().unwrap().iter().map(body).collect()
 }
 
@@ -33,22 +30,25 @@ fn sum(token: &[u8]) -> u64 {
 
 /// The checkpoint with `MARK` added to the sum of its first part.
 fn marked(checkpoint: &str) -> String {
-    let mut token = tokens(checkpoint).remove(0);
-    let sum = sum(&token) + MARK;
-    token[33..].copy_from_slice(&sum.to_le_bytes());
-    token.extend_from_slice(&Sha256::digest(&token)[..4]);
     let mut checkpoint: Value = serde_json::from_str(checkpoint).unwrap();
-    checkpoint["tokens"][0] = json!(BASE64_URL_SAFE_NO_PAD.encode(token));
+    checkpoint["tokens"][0] = json!(token::edited(checkpoint["tokens"][0].as_str().unwrap(), |body| {
+        let sum = sum(body) + MARK;
+        body[33..].copy_from_slice(&sum.to_le_bytes());
+    }));
     checkpoint.to_string()
 }
 
 /// Runs until the first part's token is not the one given, and gives that checkpoint.
 fn advance(folder: &Folder, arguments: &str, from: &[u8], signal: &str) -> String {
+    let mut names_before = folder.names();
+    names_before.retain(|name| name != CHECKPOINT);
+    names_before.push(CHECKPOINT.into());
     let mut command = folder.start(arguments);
     wait_for(|| fs::read_to_string(folder.path(CHECKPOINT)).ok().filter(|saved| tokens(saved)[0] != from));
     command.signal(signal);
     assert_ne!(command.wait().status, Some(0));
-    assert!(!folder.path("out").exists());
+    // Only an outright kill leaves hidden files.
+    assert!(if signal == "KILL" { !folder.path("out").exists() } else { folder.names() == names_before });
     folder.read(CHECKPOINT)
 }
 

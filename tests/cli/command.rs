@@ -7,16 +7,12 @@ use std::{
     process::{Child, Command, Stdio},
     sync::mpsc,
     thread,
-    time::{Duration, Instant},
 };
 
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
-use crate::common::PUZZLED;
-
-/// Only a test that is failing waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+use crate::common::{PATIENCE, PUZZLED, signal};
 
 pub struct Folder(TempDir);
 
@@ -83,8 +79,7 @@ impl Running {
     }
 
     pub fn signal(&mut self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.child().id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        signal(self.child(), name);
     }
 
     /// Gives a function that sends a line and waits for one in return.
@@ -183,16 +178,4 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 pub fn svg_texts(svg: &str) -> Vec<&str> {
     assert!(svg.starts_with("<svg xmlns=") && svg.ends_with("</svg>\n"), "{svg}");
     svg.split("<text").skip(1).map(|element| element.split(['>', '<']).nth(1).unwrap()).collect()
-}
-
-#[track_caller]
-pub fn wait_for<T>(mut found: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(value) = found() {
-            return value;
-        }
-        assert!(start.elapsed() < PATIENCE, "it never happened");
-        thread::sleep(Duration::from_millis(10));
-    }
 }

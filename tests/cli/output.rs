@@ -6,7 +6,10 @@ use std::{
     os::unix::fs::{PermissionsExt, symlink},
 };
 
-use crate::command::{Ended, Folder, Running, run, wait_for};
+use crate::{
+    command::{Ended, Folder, Running, run},
+    common::wait_for,
+};
 
 /// Its first records come at once, and its last never.
 const ENDLESS: &str = "moves list Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 Qp9 Qk16 --side 16";

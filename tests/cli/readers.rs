@@ -92,7 +92,17 @@ fn a_fault_is_given_with_its_line() {
     ] {
         run_on(command, file).is_refused(words);
     }
-    run_on("blokus check", b"..\n.\xE9\n").is_refused("line 2: stream did not contain valid UTF-8");
+    run_on("blokus check", b"..\n.\xE9\n").is_refused("line 2: this is not UTF-8 text");
+}
+
+#[test]
+fn a_line_that_is_no_text_spoils_only_its_own_item() {
+    for (command, good) in [("batch", r#"{"countSolutions": {"n": 8}}"#), ("klotski describe", "4WVE1")] {
+        let ended = run_on(command, [good.as_bytes(), b"caf\xE9", good.as_bytes()].join(&b'\n'));
+        let (answers, expected) = (ended.text_with(2), run_on(command, good).lines().remove(0));
+        assert_eq!(answers.lines().map(|answer| answer == expected).collect::<Vec<_>>(), [true, false, true]);
+        assert!(ended.errors.contains("in, line 2: this is not UTF-8 text"), "{}", ended.errors);
+    }
 }
 
 #[test]

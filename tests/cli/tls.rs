@@ -1,24 +1,18 @@
 //! The options for TLS and mutual TLS.
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-
 use crate::{
     command::{Ended, Folder},
-    common::Process,
+    common::{Process, authority::Authority},
 };
 
 /// An authority's `NAME.crt`, and for each holder `HOLDER.crt` and `HOLDER.key`.
 fn issue(folder: &Folder, name: &str, holders: &[&str]) {
-    let mut authority = CertificateParams::default();
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, name);
-    let issuer = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
-    folder.write(&format!("{name}.crt"), issuer.pem());
+    let authority = Authority::new();
+    folder.write(&format!("{name}.crt"), authority.pem());
     for holder in holders {
-        let key = KeyPair::generate().unwrap();
-        let names = CertificateParams::new([format!("{holder}.test"), "127.0.0.1".into()]).unwrap();
-        folder.write(&format!("{holder}.crt"), names.signed_by(&key, &issuer).unwrap().pem());
-        folder.write(&format!("{holder}.key"), key.serialize_pem());
+        let (certificate, key) = authority.issue(&format!("{holder}.test"));
+        folder.write(&format!("{holder}.crt"), certificate);
+        folder.write(&format!("{holder}.key"), key);
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::{
     io::{BufRead, BufReader, Read},
-    net::SocketAddr,
+    net::{SocketAddr, TcpListener},
+    thread,
+    time::Duration,
 };
 
 use crate::{
     batch, blokus,
-    command::{Folder, PATIENCE, run, sha256, wait_for},
-    common::Process,
+    command::{Folder, run, sha256},
+    common::{Process, wait_for},
     safe_squares,
 };
 
@@ -30,7 +32,7 @@ fn dead_address() -> (tokio::net::TcpSocket, SocketAddr) {
 }
 
 fn wait_for_call(worker: &Process, method: &str) {
-    while !worker.log.recv_timeout(PATIENCE).unwrap().contains(method) {}
+    while !worker.next_line().contains(method) {}
 }
 
 #[test]
@@ -108,10 +110,14 @@ fn a_list_outlives_a_worker() {
 fn a_count_outlives_a_worker() {
     for signal in ["KILL", "TERM"] {
         let ((workers, several), folder) = (cluster::<2>(), Folder::new());
-        let command = folder.start(&format!("moves count Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 Be1 {several}"));
+        let mut command = folder.start(&format!("moves count Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 Be1 {several}"));
         // It has ended one of its many parts, and is at the next.
         wait_for_call(&workers[1], "TrackCombinationCount");
+        // Held still, it cannot end before the worker does.
+        command.signal("STOP");
+        assert!(command.child().try_wait().unwrap().is_none());
         workers[1].signal(signal);
+        command.signal("CONT");
         assert_eq!(command.wait().text_with(0), "159420278215\n");
     }
 }
@@ -137,6 +143,54 @@ fn a_worker_that_is_down_is_passed_over() {
         run(&format!("queens list 4 --server localhost:{}", worker.address.port())).text_with(0),
         "1 3 0 2\n2 0 3 1\n"
     );
+}
+
+#[test]
+fn workers_that_are_slow_to_fail_do_not_keep_a_part_from_a_busy_one() {
+    // Each hangs up after 2 seconds, so by the fourth, the first has had its rest.
+    let slow_to_fail = [(); 4].map(|()| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        let hold = |socket| thread::spawn(move || (thread::sleep(Duration::from_secs(2)), drop(socket)));
+        thread::spawn(move || listener.incoming().for_each(|socket| drop(hold(socket))));
+        address
+    });
+    // The live one is busy for good with a later part, which waits for the first.
+    let worker = Process::start(&[("limits.stall", "1h")]);
+    let (servers, folder) = (format!("{},{}", slow_to_fail.join(","), worker.address), Folder::new());
+    let mut command = folder.start(&format!("moves list Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 --server {servers}"));
+    command.child().stdout.as_mut().unwrap().read_exact(&mut [0; 1000]).unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stream_that_a_proxy_ends_early_is_tried_again() {
+    let (worker, folder) = (Process::start(&[]), Folder::new());
+    // Before any message, and within one.
+    for sent in [&[][..], &[0, 0, 0, 0, 9, 1]] {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let arguments = format!("queens count 8 --server {},{}", listener.local_addr().unwrap(), worker.address);
+        let command = folder.start(&arguments);
+        let mut connection = h2::server::handshake(listener.accept().await.unwrap().0).await.unwrap();
+        let proxy = tokio::spawn(async move {
+            while let Some(Ok((_, mut respond))) = connection.accept().await {
+                let headers = http::Response::builder().header("content-type", "application/grpc").body(()).unwrap();
+                respond.send_response(headers, false).unwrap().send_data(sent.into(), true).unwrap();
+            }
+        });
+        assert_eq!(tokio::task::block_in_place(|| command.wait()).text_with(0), "92\n");
+        proxy.abort();
+    }
+}
+
+#[test]
+fn a_part_is_tried_again_for_as_long_as_another_makes_progress() {
+    let ((_socket, dead), folder) = (dead_address(), Folder::new());
+    // The one part that is admitted never ends, and the other is always refused.
+    let worker = Process::start(&[("limits.jobs", "1"), ("server.threads", "1")]);
+    let mut command = folder.start(&format!("queens count 27 --retry-for 5s --server {},{dead}", worker.address));
+    wait_for_call(&worker, "RESOURCE_EXHAUSTED");
+    thread::sleep(Duration::from_secs(7));
+    assert!(command.child().try_wait().unwrap().is_none(), "{}", command.wait().errors);
 }
 
 #[test]

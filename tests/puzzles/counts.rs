@@ -7,7 +7,7 @@ use tonic::Status;
 
 use crate::{
     client::Client,
-    lists::{Fleet, random_shard, split},
+    fleet::{Fleet, random_shard, split},
     moves,
     queens::Puzzle,
     reference::moves::Kind::Queen,

@@ -7,9 +7,9 @@ use puzzled::api::{ListEnd, ListTypesRequest, Shard};
 use tonic::Code;
 
 use crate::{
+    big_list::{List, options},
     client::Client,
     counts::{self, Count},
-    lists::{List, options},
     moves,
     queens::{Puzzle, is_solution},
     reference::moves::{Kind::Queen, Piece, is_valid},
@@ -21,7 +21,7 @@ fn narrow_worker() -> Client {
 }
 
 async fn assert_falls_idle(client: &Client) {
-    let deadline = Instant::now() + Duration::from_secs(120);
+    let deadline = Instant::now() + crate::common::PATIENCE;
     let small = Puzzle::free(1, false).count_request();
     while let Err(status) = client.send(small.clone()).await {
         assert!(status.code() == Code::ResourceExhausted && Instant::now() < deadline, "{status}");

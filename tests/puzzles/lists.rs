@@ -1,115 +1,15 @@
 //! Shards, limits, resumption and encodings of the three big lists.
 
 use fastrand::Rng;
-use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
-use puzzled::api::{self, Encoding, ListEnd, ListOptions, ListProgress, Shard};
-use tonic::Status;
+use puzzled::api::{self, Encoding, ListEnd, ListOptions, Shard};
 
 use crate::{
-    client::{Client, assert_limited, message},
-    klotski::{code, pack_info},
+    big_list::{List, Part, options},
+    client::{assert_limited, message},
+    fleet::{Fleet, random_shard, split},
     moves::{self, FOUR_PIECES},
     queens::Puzzle,
 };
-
-#[derive(Clone, Debug)]
-pub enum List {
-    Combinations(api::ListCombinationsRequest),
-    Solutions(api::ListSolutionsRequest),
-    Cases(api::ListCasesRequest),
-}
-
-/// One or more responses, with the records in packed form whatever form they came in.
-#[derive(Default)]
-pub struct Part {
-    pub records: Vec<u8>,
-    pub progress: ListProgress,
-}
-
-impl Part {
-    fn new(is_packed: bool, packed: &[u8], readable: impl Iterator<Item = u8>, progress: Option<ListProgress>) -> Self {
-        let readable: Vec<_> = readable.collect();
-        assert!(if is_packed { readable.is_empty() } else { packed.is_empty() }, "records in the wrong encoding");
-        Self { records: [packed, &readable].concat(), progress: progress.unwrap() }
-    }
-}
-
-impl List {
-    /// The bytes of a record. A case's are its code, then its info and length if they are asked for.
-    pub fn width(&self) -> usize {
-        match self {
-            Self::Combinations(request) => request.pieces.len(),
-            Self::Solutions(request) => request.n as usize,
-            Self::Cases(request) => 8 + 8 * usize::from(request.with_info) + usize::from(request.with_length),
-        }
-    }
-
-    pub async fn open(
-        &self,
-        client: &Client,
-        options: ListOptions,
-    ) -> Result<BoxStream<'static, Result<Part, Status>>, Status> {
-        let (is_packed, options) = (options.encoding() == Encoding::Packed, Some(options));
-        Ok(match self.clone() {
-            Self::Combinations(request) => {
-                let side = request.side.unwrap_or(8);
-                let part = move |page: api::ListCombinationsResponse| {
-                    let squares = page.combinations.iter().flat_map(|combination| &combination.destinations);
-                    let readable = squares.map(|square| (square.row * side + square.column) as u8);
-                    Part::new(is_packed, &page.packed_combinations, readable, page.progress)
-                };
-                client.send(api::ListCombinationsRequest { options, ..request }).await?.map_ok(part).boxed()
-            }
-            Self::Solutions(request) => {
-                let part = move |page: api::ListSolutionsResponse| {
-                    let columns = page.solutions.iter().flat_map(|solution| &solution.columns);
-                    Part::new(is_packed, &page.packed_solutions, columns.map(|&column| column as u8), page.progress)
-                };
-                client.send(api::ListSolutionsRequest { options, ..request }).await?.map_ok(part).boxed()
-            }
-            Self::Cases(request) => {
-                let with_length = request.with_length;
-                let part = move |page| part_of_cases(page, is_packed, with_length);
-                client.send(api::ListCasesRequest { options, ..request }).await?.map_ok(part).boxed()
-            }
-        })
-    }
-
-    pub async fn parts(&self, client: &Client, options: ListOptions) -> Vec<Part> {
-        let parts: Vec<Part> = self.open(client, options).await.unwrap().try_collect().await.unwrap();
-        let mut bytes = 0;
-        for (index, Part { records, progress }) in parts.iter().enumerate() {
-            bytes += records.len();
-            assert_eq!(progress.records as usize * self.width(), bytes, "{self:?}");
-            assert_eq!(progress.end() == ListEnd::Unspecified, index + 1 < parts.len(), "{self:?}");
-        }
-        parts
-    }
-
-    pub async fn read(&self, client: &Client, options: ListOptions) -> Part {
-        let join = |all: Part, next: Part| Part { records: [all.records, next.records].concat(), ..next };
-        self.parts(client, options).await.into_iter().reduce(join).unwrap()
-    }
-}
-
-fn part_of_cases(page: api::ListCasesResponse, is_packed: bool, with_length: bool) -> Part {
-    let (mut infos, mut lengths) = (page.packed_infos.chunks(8), page.packed_lengths.chunks(1));
-    let mut packed = Vec::new();
-    for code in page.packed_codes.chunks(8) {
-        packed.extend([Some(code), infos.next(), lengths.next()].into_iter().flatten().flatten());
-    }
-    assert_eq!((infos.next(), lengths.next()), (None, None));
-    let readable = page.cases.iter().flat_map(|case| {
-        let info = (!case.info.is_empty()).then(|| pack_info(&case.info));
-        let length = case.length.or(with_length.then_some(255)).map(|length| length as u8);
-        code(&case.common_code).to_le_bytes().into_iter().chain(info.into_iter().flatten()).chain(length)
-    });
-    Part::new(is_packed, &packed, readable, page.progress)
-}
-
-pub fn options(shard: Option<Shard>, token: &str, limit: Option<u64>) -> ListOptions {
-    ListOptions { shard, resume_token: token.into(), limit, encoding: Encoding::Packed.into() }
-}
 
 fn in_either_encoding(rng: &mut Rng, options: ListOptions) -> ListOptions {
     let encoding = rng.choice([Encoding::Unspecified, Encoding::Readable, Encoding::Packed]).unwrap();
@@ -140,33 +40,6 @@ fn samples(rng: &mut Rng) -> Vec<List> {
         .map(List::Cases),
     );
     lists
-}
-
-/// Workers with different numbers of threads.
-pub struct Fleet([Client; 3]);
-
-impl Fleet {
-    pub fn start() -> Self {
-        Self([1, 2, 7].map(Client::with_threads))
-    }
-
-    pub fn all(&self) -> &[Client] {
-        &self.0
-    }
-
-    pub fn any(&self, rng: &mut Rng) -> &Client {
-        rng.choice(&self.0).unwrap()
-    }
-}
-
-pub fn random_shard(rng: &mut Rng, most: u32) -> Shard {
-    let count = rng.u32(1..=most);
-    Shard { index: rng.u32(..count), count }
-}
-
-/// A shard as this many smaller ones.
-pub fn split(Shard { index, count }: Shard, parts: u32) -> impl Iterator<Item = Shard> {
-    (0..parts).map(move |part| Shard { index: index * parts + part, count: count * parts })
 }
 
 #[tokio::test]

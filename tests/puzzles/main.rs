@@ -7,11 +7,14 @@ mod common;
 mod reference;
 
 mod batch;
+mod big_list;
 mod blokus;
 mod client;
 mod counts;
+mod fleet;
 mod klotski;
 mod largest;
+mod levels;
 mod lists;
 mod moves;
 mod queens;

@@ -9,7 +9,7 @@ use puzzled::{
 
 use crate::{
     client::{Client, from_api, packed},
-    queens::levels,
+    levels::levels,
     reference::{
         moves::{
             Kind::{self, Bishop, Queen, Rook},
@@ -110,7 +110,7 @@ fn lists_match_the_simulation_at_every_vector_width() {
         };
         let position = moves::Position::new(side as u32, pieces.iter().map(piece).collect()).unwrap();
         for level in levels() {
-            assert!(position.list_at_level(level).whole() == expected, "{level:?} {side} {pieces:?}");
+            assert!(position.clone().with_level(level).list().whole() == expected, "{level:?} {side} {pieces:?}");
         }
     }
 }

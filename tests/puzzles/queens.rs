@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use fearless_simd::Level;
 use puzzled::{
     Job, Shard,
     api::{self, CountSolutionsRequest, ListSolutionsRequest, count_solutions_response::Sum},
@@ -13,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     client::{Client, packed, to_api},
+    levels::levels,
     reference::{
         Square,
         queens::{attacks, solutions, unique_solutions},
@@ -171,21 +171,6 @@ pub fn is_solution(columns: &[u8]) -> bool {
 async fn naucks_problem_of_1850_has_two_completions() {
     let nauck = Puzzle { placed: vec![(4, 1), (3, 3)], ..Puzzle::free(8, false) };
     assert_eq!(Client::start().ask(nauck.count_request()).await.sum, Some(Sum::Count(2)));
-}
-
-/// The vector instructions that this processor has, from the widest.
-pub fn levels() -> Vec<Level> {
-    let best = Level::new();
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    let levels = [
-        best.as_avx512().map(Level::Avx512),
-        best.as_avx2().map(Level::Avx2),
-        best.as_sse4_2().map(Level::Sse4_2),
-        best.as_sse2().map(Level::Sse2),
-    ];
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    let levels = [Some(best)];
-    levels.into_iter().flatten().collect()
 }
 
 /// The API does not choose the width, so the narrower ones are asked of the library.

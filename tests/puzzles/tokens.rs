@@ -1,14 +1,12 @@
 //! What a resume token is bound to, and that stored ones stay good.
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use puzzled::api::{ListCasesRequest, Shard};
-use sha2::{Digest, Sha256};
 use tonic::{Code, Status};
 
 use crate::{
+    big_list::{List, options},
     client::{Client, assert_invalid, message},
     counts::{self, Count},
-    lists::{List, options},
     moves::{self, FOUR_PIECES},
     queens::Puzzle,
     reference::moves::{Kind, Piece},
@@ -130,10 +128,7 @@ async fn a_token_that_is_cut_or_has_any_character_changed_is_refused() {
 
 /// A token with one byte changed and the checksum to match, as another release might write it.
 fn rewritten(token: &str, at: usize) -> String {
-    let mut body = BASE64_URL_SAFE_NO_PAD.decode(token).unwrap();
-    body.truncate(body.len() - 4);
-    body[at] ^= 0x80;
-    BASE64_URL_SAFE_NO_PAD.encode([&body[..], &Sha256::digest(&body)[..4]].concat())
+    crate::common::token::edited(token, |body| body[at] ^= 0x80)
 }
 
 #[tokio::test]

@@ -102,26 +102,24 @@ impl Board {
         board
     }
 
-    pub fn is_valid(&self) -> bool {
-        self.replay().is_some()
-    }
-
-    /// A game that ends in this board, if there is one.
+    /// Whether a game can end in this board.
     ///
     /// A piece that would lie along a cell still to be covered is passed over, since nothing could
     /// cover that cell afterwards. No other choice rules out a later one, so none is taken back.
-    pub fn replay(&self) -> Option<Game> {
+    pub fn is_valid(&self) -> bool {
         let (mut game, mut uncovered) = (Game::new(self.cleared()), self.own_cells());
         while !uncovered.is_empty() {
             let fits = |cells: &[Square]| {
                 cells.iter().all(|&cell| self.holds(cell, OWN))
                     && neighbors(cells, STRAIGHT).all(|cell| cells.contains(&cell) || !self.holds(cell, OWN))
             };
-            let next = placements_from(&uncovered).find(|next| fits(&next.cells) && game.allows(next))?;
+            let Some(next) = placements_from(&uncovered).find(|next| fits(&next.cells) && game.allows(next)) else {
+                return false;
+            };
             uncovered.retain(|cell| !next.cells.contains(cell));
             game.lay(next);
         }
-        Some(game)
+        true
     }
 }
 

@@ -5,6 +5,7 @@ use futures_util::future::join_all;
 use puzzled::api::{
     self,
     Encoding::{Packed, Readable},
+    batch_service_client::BatchServiceClient,
 };
 
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
     support::{MIB, calls, is_clean_refusal, small_call, soon, wire::Call, wire::Wire},
 };
 
-/// The allocator grows in steps of megabytes for each thread, so one caller alone cannot be measured.
+/// Several, so that what the worker allocates only once hardly counts.
 const CALLERS: usize = 8;
 
 /// The worker's growth for each caller that sends the call's message some times and reads nothing.
@@ -71,4 +72,23 @@ async fn many_large_requests_at_once_are_answered_or_refused_within_bounds() {
     assert!(peak < 256 * MIB, "{} MiB", peak / MIB);
     worker.until_empty().await;
     wires[0].run(&call).await.unwrap();
+}
+
+#[tokio::test]
+async fn the_long_searches_of_a_batch_do_not_take_all_memory_from_each_other() {
+    let worker = Process::start(&[("limits.buffer_mib", "64"), ("server.threads", "4")]);
+    let case = |info: &str| Some(api::Case { notation: Some(api::case::Notation::Info(info.into())) });
+    let target = case("58-0x-900000").map(api::solve_request::Target::GoalCase);
+    let solve = api::SolveRequest { start: case("58-0x-0"), target, ..Default::default() };
+    let items = vec![api::BatchItem { id: String::new(), request: Some(api::batch_item::Request::Solve(solve)) }; 24];
+    let request = tokio_stream::once(api::RunBatchRequest { items });
+    let mut responses = BatchServiceClient::new(worker.channel()).run_batch(request).await.unwrap().into_inner();
+    let mut solved = 0;
+    while let Some(response) = responses.message().await.unwrap() {
+        for answer in response.answers {
+            assert!(matches!(answer.response, Some(api::batch_answer::Response::Solve(_))), "{answer:?}");
+            solved += 1;
+        }
+    }
+    assert_eq!(solved, 24);
 }

@@ -6,8 +6,8 @@ use puzzled::api::Encoding::Packed;
 use tonic::Code;
 
 use crate::{
-    common::Process,
-    support::{PATIENCE, calls, small_call, soon, until, wire::Wire},
+    common::{PATIENCE, Process},
+    support::{calls, small_call, soon, until, wire::Wire},
 };
 
 #[tokio::test]
@@ -23,7 +23,7 @@ async fn a_stalled_reader_loses_its_place_and_is_told_why() {
 
 #[tokio::test]
 async fn a_reader_that_never_comes_back_loses_its_connection() {
-    let worker = Process::start(&[("limits.stall", "300ms")]);
+    let worker = Process::start(&[("limits.stall", "2s")]);
     // An endless list, a stream of tiny messages, and a response that is all with the transport at once.
     for call in [calls::list_combinations(Packed, None), calls::track_solutions(27), calls::convert_many()] {
         let wire = Wire::with_window(worker.address, 10).await;
@@ -56,12 +56,12 @@ async fn a_large_request_that_is_never_finished_loses_its_connection() {
 
 #[tokio::test]
 async fn a_live_caller_may_be_idle_for_longer_than_any_limit() {
-    let worker = Process::start(&[("limits.stall", "1s"), ("server.keepalive", "1s")]);
+    let worker = Process::start(&[("limits.stall", "3s"), ("server.keepalive", "3s")]);
     let (wire, call) = (Wire::connect(worker.address).await, calls::batch_of_counts(4, 10_000));
     let (mut upload, pending) = wire.open(call.method, None).await;
     let reading = tokio::spawn(pending.finish());
     upload.send_data(call.bytes.clone(), false).unwrap();
-    tokio::time::sleep(Duration::from_secs(3)).await;
+    tokio::time::sleep(Duration::from_secs(7)).await;
     upload.send_data(call.bytes, true).unwrap();
     soon(reading).await.unwrap().unwrap();
 }

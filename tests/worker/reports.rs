@@ -1,27 +1,15 @@
 //! Metrics and logs.
 
-use std::{
-    collections::BTreeSet,
-    io::{Read, Write},
-    net::TcpStream,
-};
+use std::collections::BTreeSet;
 
 use puzzled::api::Encoding::Packed;
 use serde_json::{Value, json};
 use tonic::Code;
 
 use crate::{
-    common::Process,
-    settings::{Serving, field},
-    support::{PATIENCE, calls, health, wire::Call, wire::Wire},
+    common::{PATIENCE, Process, Serving, field, metrics_page},
+    support::{calls, health, wire::Call, wire::Wire},
 };
-
-fn metrics_page(worker: &Process) -> String {
-    let (mut socket, mut page) = (TcpStream::connect(worker.metrics_address).unwrap(), String::new());
-    socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-    socket.read_to_string(&mut page).unwrap();
-    page
-}
 
 /// Makes calls that end in different ways, and gives the method, code and records of each.
 async fn varied_calls(worker: &Process) -> [(&'static str, &'static str, u64); 6] {
@@ -50,7 +38,7 @@ async fn metrics_count_calls_by_method_and_code_and_records_where_there_are_any(
         worker.until_metric(&format!(r#"puzzled_calls_total{{method="{method}",code="{code}"}}"#), 1.0).await;
         let series = format!(r#"puzzled_records_total{{method="{method}"}}"#);
         worker.until_metric(&series, records as f64).await;
-        assert_eq!(metrics_page(&worker).contains(&series), records > 0, "{series}");
+        assert_eq!(metrics_page(worker.metrics_address).contains(&series), records > 0, "{series}");
     }
     let durations = r#"puzzled_call_duration_seconds_count{method="puzzled.v1.QueensService/CountSolutions"}"#;
     worker.until_metric(durations, 2.0).await;
@@ -61,7 +49,7 @@ async fn metrics_count_calls_by_method_and_code_and_records_where_there_are_any(
 async fn the_manual_lists_exactly_the_metrics_served() {
     let worker = Process::start(&[]);
     varied_calls(&worker).await;
-    let (page, manual) = (metrics_page(&worker), std::fs::read_to_string("docs/operations.md").unwrap());
+    let (page, manual) = (metrics_page(worker.metrics_address), std::fs::read_to_string("docs/operations.md").unwrap());
     let served: BTreeSet<_> = page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()).collect();
     let rows = manual.lines().skip_while(|line| !line.starts_with("| Metric |")).take_while(|line| !line.is_empty());
     let names = rows.filter_map(|line| line.strip_prefix("| `")?.split(['`', '{']).next());
@@ -92,7 +80,7 @@ async fn each_call_but_a_health_check_is_one_line_of_json() {
 
 #[tokio::test]
 async fn each_call_is_one_line_of_plain_text_by_default() {
-    let mut worker = Serving::start(&[], &[]);
+    let worker = Serving::start(&[], &[]);
     let wire = Wire::connect(field(&worker.next_line(), "address").parse().unwrap()).await;
     for (n, code, records) in [(8, r#""OK""#, "92"), (99, r#""INVALID_ARGUMENT""#, "0")] {
         _ = wire.run(&calls::list_solutions(n, Packed, None)).await;

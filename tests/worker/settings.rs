@@ -1,64 +1,15 @@
 //! Where settings come from, and what bad ones do.
 
-use std::{
-    io::{BufRead, BufReader},
-    net::TcpListener,
-    process::{Command, Stdio},
-};
+use std::net::TcpListener;
 
 use puzzled::server::Settings;
 use tempfile::NamedTempFile;
 
-use crate::common::{PUZZLED, Process, metric};
-
-/// `puzzled serve` with settings given like `("limits.jobs", "4")`. Upper-case keys are plain variables.
-pub struct Serving {
-    child: std::process::Child,
-    log: std::io::Lines<BufReader<std::process::ChildStderr>>,
-}
-
-impl Serving {
-    pub fn start(settings: &[(&str, &str)], flags: &[&str]) -> Self {
-        let variable = |key: &str| match key == key.to_uppercase() {
-            true => key.to_owned(),
-            false => format!("PUZZLED__{}", key.replace('.', "__").to_uppercase()),
-        };
-        let settings = [("server.listen", "127.0.0.1:0")].iter().chain(settings);
-        let variables = settings.map(|(key, value)| (variable(key), value));
-        let mut child =
-            Command::new(PUZZLED).arg("serve").args(flags).envs(variables).stderr(Stdio::piped()).spawn().unwrap();
-        Self { log: BufReader::new(child.stderr.take().unwrap()).lines(), child }
-    }
-
-    pub fn next_line(&mut self) -> String {
-        self.log.next().unwrap().unwrap()
-    }
-
-    /// The exit status and the message of a worker that does not start.
-    fn failure(mut self) -> (Option<i32>, String) {
-        let message = self.next_line();
-        assert!(message.starts_with("puzzled: "), "{message}");
-        (self.child.wait().unwrap().code(), message)
-    }
-}
-
-impl Drop for Serving {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
-}
-
-/// The value of `key=value` in a line of a text log.
-pub fn field<'a>(line: &'a str, key: &str) -> &'a str {
-    line.split(' ').find_map(|field| field.strip_prefix(key)?.strip_prefix('=')).expect(line)
-}
+use crate::common::{Process, Serving, field, metric};
 
 /// The message with which these settings stop start-up.
-pub fn refusal(settings: &[(&str, &str)], flags: &[&str]) -> String {
-    let (status, message) = Serving::start(settings, flags).failure();
-    assert_eq!(status, Some(2), "{message}");
-    message
+fn refusal(settings: &[(&str, &str)], flags: &[&str]) -> String {
+    Serving::start(settings, flags).failure(2)
 }
 
 fn file(contents: &str) -> NamedTempFile {
@@ -71,7 +22,7 @@ fn file(contents: &str) -> NamedTempFile {
 fn flags_override_variables_which_override_the_file_and_the_defaults() {
     let file = file("[server]\nthreads = 5\nmetrics_listen = '127.0.0.1:0'\n[limits]\njobs = 7\nbuffer_mib = 20\n");
     let variables = [("server.threads", "4"), ("limits.buffer_mib", "30"), ("limits.jobs", "")];
-    let mut worker = Serving::start(&variables, &["--config", file.path().to_str().unwrap(), "--threads", "3"]);
+    let worker = Serving::start(&variables, &["--config", file.path().to_str().unwrap(), "--threads", "3"]);
     let address = field(&worker.next_line(), "metrics").parse().unwrap();
     let series = ["pool_threads", "buffer_limit_bytes", "jobs_limit", "table_limit_bytes"];
     assert_eq!(series.map(|name| metric(address, &format!("puzzled_{name}")) as u64), [3, 30 << 20, 7, 352 << 20]);
@@ -144,8 +95,8 @@ fn every_value_out_of_range_is_reported_before_a_port_opens() {
     let message = refusal(&[("limits.jobs", "0"), ("limits.table_mib", "1")], &["--listen", &address]);
     assert!(message.contains("limits.jobs") && message.contains("limits.table_mib"), "{message}");
 
-    let (status, message) = Serving::start(&[], &["--listen", &address]).failure();
-    assert!(status == Some(3) && message.contains(&address), "{message}");
+    let message = Serving::start(&[], &["--listen", &address]).failure(3);
+    assert!(message.contains(&address), "{message}");
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use puzzled::api::Encoding::Packed;
 use tonic::Code;
 
 use crate::{
     common::Process,
-    support::{calls, soon, until, wire::Wire},
+    support::{calls, soon, until, wire::Call, wire::Wire},
 };
 
 #[tokio::test]
@@ -42,10 +43,11 @@ async fn a_closed_connection_cancels_its_calls() {
 async fn a_deadline_ends_any_call_as_such_and_leaves_the_pool_idle() {
     let worker = Process::start(&[]);
     let wire = Wire::connect(worker.address).await;
-    for call in calls::endless() {
-        let status = soon(wire.start(&call, Some(Duration::from_millis(300))).await.finish()).await.unwrap_err();
+    let outlast = async |call: Call| {
+        let status = soon(wire.start(&call, Some(Duration::from_secs(3))).await.finish()).await.unwrap_err();
         assert_eq!(status.code(), Code::DeadlineExceeded, "{}: {status}", call.method);
-    }
+    };
+    join_all(calls::endless().into_iter().map(outlast)).await;
     worker.until_empty().await;
     worker.until_at_rest().await;
 }

@@ -78,9 +78,10 @@ async fn builds_that_nobody_waits_for_are_dropped_and_can_be_had_later() {
     let mut client = KlotskiServiceClient::new(worker.channel());
     let difficulty = Some(api::Difficulty { solvable: Some(true), ..Default::default() });
     let solvable = api::CountCasesRequest { difficulty, ..Default::default() };
-    let mut hasty = tonic::Request::new(solvable.clone());
-    hasty.set_timeout(std::time::Duration::from_millis(30));
-    client.count_cases(hasty).await.unwrap_err();
+    tokio::select! {
+        _ = client.count_cases(solvable.clone()) => panic!("it ended before it could be cancelled"),
+        () = until("a build", || worker.metric(BYTES) > 0.0) => {}
+    }
     worker.until_at_rest().await;
     assert!(worker.metric(BUILDS) < 35.0, "one for each family would be all of them");
     assert_eq!(client.count_cases(solvable).await.unwrap().into_inner().count, 28_913_089);

@@ -1,45 +1,24 @@
 //! TLS and mutual TLS.
 
 use puzzled::api::Encoding::Packed;
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use tempfile::TempDir;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic_health::pb::health_check_response::ServingStatus;
 
 use crate::{
-    common::{Process, channel},
-    settings::refusal,
+    common::{Process, Serving, authority::Authority, channel},
     support::{calls, health, packed_codes, small_call, soon},
 };
 
 const NAME: &str = "puzzled.test";
 
-struct Authority(CertifiedIssuer<'static, KeyPair>);
+fn trusting(authority: &Authority) -> ClientTlsConfig {
+    ClientTlsConfig::new().ca_certificate(Certificate::from_pem(authority.pem())).domain_name(NAME)
+}
 
-impl Authority {
-    /// All have the same name, so only the signature tells them apart.
-    fn new() -> Self {
-        let mut params = CertificateParams::default();
-        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        params.distinguished_name.push(DnType::CommonName, "authority");
-        Self(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
-    }
-
-    /// A certificate and its key.
-    fn issue(&self) -> (String, String) {
-        let key = KeyPair::generate().unwrap();
-        let certificate = CertificateParams::new([NAME.to_owned()]).unwrap().signed_by(&key, &self.0).unwrap();
-        (certificate.pem(), key.serialize_pem())
-    }
-
-    fn trusted(&self) -> ClientTlsConfig {
-        ClientTlsConfig::new().ca_certificate(Certificate::from_pem(self.0.pem())).domain_name(NAME)
-    }
-
-    fn identity(&self) -> Identity {
-        let (certificate, key) = self.issue();
-        Identity::from_pem(certificate, key)
-    }
+fn identity(authority: &Authority) -> Identity {
+    let (certificate, key) = authority.issue(NAME);
+    Identity::from_pem(certificate, key)
 }
 
 /// Gives `run` the settings that name files with these contents.
@@ -61,14 +40,14 @@ fn secure_channel(worker: &Process, config: ClientTlsConfig) -> Channel {
 #[tokio::test]
 async fn tls_serves_those_who_trust_the_worker_and_health_stays_plaintext() {
     let authority = Authority::new();
-    let (certificate, key) = authority.issue();
+    let (certificate, key) = authority.issue(NAME);
     let worker = with_files(&[("tls.certificate", &certificate), ("tls.key", &key)], Process::start);
 
     soon(small_call(worker.channel())).await.unwrap_err();
-    soon(small_call(secure_channel(&worker, Authority::new().trusted()))).await.unwrap_err();
-    soon(small_call(secure_channel(&worker, authority.trusted().domain_name("other.test")))).await.unwrap_err();
+    soon(small_call(secure_channel(&worker, trusting(&Authority::new())))).await.unwrap_err();
+    soon(small_call(secure_channel(&worker, trusting(&authority).domain_name("other.test")))).await.unwrap_err();
 
-    let codes = packed_codes(secure_channel(&worker, authority.trusted()), calls::cases(Packed, Some(500_000))).await;
+    let codes = packed_codes(secure_channel(&worker, trusting(&authority)), calls::cases(Packed, Some(500_000))).await;
     assert_eq!(codes.unwrap().len(), 8 * 500_000);
     // The call knows its connection through TLS too, which is what drops a stalled reader.
     assert!(worker.log.recv().unwrap().contains(r#""peer":"127.0.0.1:"#));
@@ -79,21 +58,21 @@ async fn tls_serves_those_who_trust_the_worker_and_health_stays_plaintext() {
 #[tokio::test]
 async fn mutual_tls_refuses_no_certificate_and_the_wrong_one() {
     let (servers, clients) = (Authority::new(), Authority::new());
-    let (certificate, key) = servers.issue();
-    let files = [("tls.certificate", &*certificate), ("tls.key", &key), ("tls.client_ca", &clients.0.pem())];
+    let (certificate, key) = servers.issue(NAME);
+    let files = [("tls.certificate", &*certificate), ("tls.key", &key), ("tls.client_ca", &clients.pem())];
     let worker = with_files(&files, Process::start);
 
-    for config in [servers.trusted(), servers.trusted().identity(servers.identity())] {
+    for config in [trusting(&servers), trusting(&servers).identity(identity(&servers))] {
         soon(small_call(secure_channel(&worker, config))).await.unwrap_err();
     }
     assert_eq!(worker.busy_seconds(), 0.0);
-    small_call(secure_channel(&worker, servers.trusted().identity(clients.identity()))).await.unwrap();
+    small_call(secure_channel(&worker, trusting(&servers).identity(identity(&clients)))).await.unwrap();
 }
 
 #[test]
 fn unusable_files_stop_start_up_and_are_named() {
     let authority = Authority::new();
-    let ((certificate, key), (_, other_key), ca) = (authority.issue(), authority.issue(), authority.0.pem());
+    let ((certificate, key), (_, other_key), ca) = (authority.issue(NAME), authority.issue(NAME), authority.pem());
     for (certificate, key, client_ca, named) in [
         ("junk", &*key, &*ca, "tls.certificate"),
         (&*certificate, "junk", &*ca, "tls.key"),
@@ -102,7 +81,7 @@ fn unusable_files_stop_start_up_and_are_named() {
         (&*certificate, &*key, "", "tls.client_ca"),
     ] {
         let files = [("tls.certificate", certificate), ("tls.key", key), ("tls.client_ca", client_ca)];
-        let message = with_files(&files, |settings| refusal(settings, &[]));
+        let message = with_files(&files, |settings| Serving::start(settings, &[]).failure(2));
         assert!(message.contains(named), "{message}");
     }
 }

@@ -160,7 +160,7 @@ async fn an_old_connection_is_replaced_and_its_streams_go_on() {
         while small_call(channel.clone()).await.is_err() {}
         serde_json::from_str::<serde_json::Value>(&worker.log.recv().unwrap()).unwrap()["peer"].clone()
     };
-    let first = next_peer().await;
+    let first = soon(next_peer()).await;
     soon(async {
         while next_peer().await == first {
             tokio::time::sleep(Duration::from_millis(50)).await;

@@ -6,17 +6,17 @@ use clap::Args;
 
 use super::{garbled, notation, picture};
 use crate::{
-    api::{self, CaseDescription, described_case},
+    api::{self, CaseDescription, described_case, limits::MAX_DESCRIBED},
     cli::{
         Session,
         failure::{Failure, Outcome, complain, refused},
-        input::{self, Lines},
+        input::{self, Line, Lines},
+        last_word,
         output::Output,
         picture::Gallery,
         session::Format,
     },
     klotski::CommonCode,
-    service::MAX_DESCRIBED,
 };
 
 /// Give cases in every notation, with their ids
@@ -46,7 +46,7 @@ impl Describe {
     pub async fn run(self, session: &Session) -> Outcome {
         let format = session.format_among(&FORMATS)?;
         let mut lines = self.input.as_deref().map(Lines::open).transpose()?;
-        let mut arguments = self.cases.iter().cloned().enumerate();
+        let mut arguments = self.cases.iter().cloned().map(Ok).enumerate();
         let mut next_entries = || match &mut lines {
             Some(lines) => ready_lines(lines),
             None => Ok(arguments.by_ref().take(MAX_DESCRIBED).collect()),
@@ -64,14 +64,12 @@ impl Describe {
             if entries.is_empty() {
                 break;
             }
-            let parse = |text: &str| {
-                if text.len() > MAX_CASE_BYTES {
-                    Err(refused("the text is too long to be a case"))
-                } else {
-                    notation::parse(text)
-                }
+            let parse = |line: &Line| match line {
+                Ok(text) if text.len() > MAX_CASE_BYTES => Err(refused("the text is too long to be a case")),
+                Ok(text) => notation::parse(text),
+                Err(reason) => Err(refused(reason)),
             };
-            let parsed: Vec<_> = entries.iter().map(|(_, text)| parse(text)).collect();
+            let parsed: Vec<_> = entries.iter().map(|(_, line)| parse(line)).collect();
             let cases = parsed.iter().map(|case| case.as_ref().ok().cloned().unwrap_or_default()).collect();
             let answers = workers.call(api::DescribeCasesRequest { cases }).await?.cases;
             for ((answer, parsed), (number, _)) in answers.into_iter().zip(parsed).zip(entries) {
@@ -109,10 +107,10 @@ impl Describe {
 }
 
 /// Waits for one line only, so that a caller who sends a case and waits gets its answer.
-fn ready_lines(lines: &mut Lines) -> Outcome<Vec<(usize, String)>> {
+fn ready_lines(lines: &mut Lines) -> Outcome<Vec<(usize, Line)>> {
     let mut ready = Vec::new();
     while ready.is_empty() || ready.len() < MAX_DESCRIBED && lines.has_line_ready() {
-        let Some(line) = lines.next()? else { break };
+        let Some(line) = lines.next_item()? else { break };
         ready.push((lines.number(), line));
     }
     Ok(ready)
@@ -136,7 +134,7 @@ fn write(case: &CaseDescription, format: Format, gallery: &mut Gallery, out: &mu
     let none = api::MirrorImages::default();
     let api::MirrorImages { horizontal: left_right, vertical: top_bottom, half_turn } =
         case.mirrors.as_ref().unwrap_or(&none);
-    let toward = case.toward().as_str_name().trim_start_matches("TOWARD_");
+    let toward = last_word(case.toward().as_str_name());
     match format {
         Format::Jsonl => out.json_line(case)?,
         Format::Csv => out.csv_line(&[

@@ -4,10 +4,9 @@ use std::{fmt::Display, io::Write};
 
 use clap::Args;
 
-use super::last_word;
 use crate::{
     api,
-    cli::{Session, failure::Outcome, list::each_page, output::Output, session::Format},
+    cli::{Session, failure::Outcome, last_word, list::each_page, output::Output, session::Format},
     client,
 };
 
@@ -101,7 +100,7 @@ impl Groups {
             let api::Group { id, type_id, pattern_id, size, seed, .. } = group;
             let api::MirrorImages { horizontal, vertical, half_turn } = &group.mirrors.clone().unwrap_or_default();
             let (toward, mirror_type) =
-                (last_word(group.toward().as_str_name()).to_uppercase(), last_word(group.mirror_type().as_str_name()));
+                (last_word(group.toward().as_str_name()), last_word(group.mirror_type().as_str_name()).to_lowercase());
             table.row(
                 group,
                 &[id, type_id, pattern_id, &toward, &mirror_type, size, seed, horizontal, vertical, half_turn],

@@ -61,7 +61,7 @@ enum Metric {
 
 impl Metric {
     fn name(self) -> String {
-        last_word(api::Metric::try_from(self as i32).unwrap_or_default().as_str_name())
+        super::last_word(api::Metric::try_from(self as i32).unwrap_or_default().as_str_name()).to_lowercase()
     }
 }
 
@@ -87,9 +87,4 @@ fn picture(blocks: impl IntoIterator<Item = Block>, caption: String) -> Picture 
         Tile { corner, rows: shape.height(), columns: shape.width(), paint, glyph }
     }));
     picture
-}
-
-/// An enum value of the API without its prefix, like `full` for `MIRROR_TYPE_FULL`.
-fn last_word(name: &str) -> String {
-    name.rsplit('_').next().unwrap_or(name).to_lowercase()
 }

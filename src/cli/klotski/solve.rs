@@ -4,13 +4,14 @@ use std::io::Write;
 
 use clap::Args;
 
-use super::{Metric, garbled, last_word, notation, picture};
+use super::{Metric, garbled, notation, picture};
 use crate::{
     Square,
     api::{self, solve_request::Target},
     cli::{
         Session,
         failure::{Failure, Outcome},
+        last_word,
         output::Output,
         picture::{Gallery, Paint},
         session::Format,
@@ -59,7 +60,14 @@ fn steps(start: CommonCode, solution: &api::SolveResponse) -> Outcome<Vec<Step<'
         let (source, target) = (Square::from(&step.source?), Square::from(&step.target?));
         let (block, label) = blocks.iter_mut().zip('A'..).find(|(block, _)| block.corner == source)?;
         block.corner = target;
-        Some(Step { label, shape: last_word(step.shape().as_str_name()), source, target, case, blocks: blocks.clone() })
+        Some(Step {
+            label,
+            shape: last_word(step.shape().as_str_name()).to_lowercase(),
+            source,
+            target,
+            case,
+            blocks: blocks.clone(),
+        })
     });
     steps
         .collect::<Option<_>>()

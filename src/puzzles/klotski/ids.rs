@@ -207,17 +207,38 @@ impl CaseInfo {
     /// The text and its length. Lists write millions, which is too many for `write!`.
     #[inline]
     pub(crate) fn ascii(self) -> ([u8; 32], usize) {
-        let (mut bytes, mut len) = ([b'-'; 32], 0);
-        let mut put = |text: &[u8], dashes: usize| {
-            text.iter().for_each(|&byte| (bytes[len % 32], len) = (byte, len + 1));
-            len += dashes;
+        const EIGHT_DIGITS: u32 = 100_000_000;
+        let Self { group: GroupId { type_id, pattern_id, letter }, case_id } = self;
+        let (mut bytes, mut len) = ([0; 32], 0);
+        let mut put = |(text, more): ([u8; 8], usize)| {
+            bytes[len..len + 8].copy_from_slice(&text);
+            len += more;
         };
-        put(itoa::Buffer::new().format(self.group.type_id.0).as_bytes(), 1);
-        put(itoa::Buffer::new().format(self.group.pattern_id).as_bytes(), 0);
-        put(&[self.group.letter], 1);
-        put(itoa::Buffer::new().format(self.case_id).as_bytes(), 0);
+        put(decimal(type_id.0.into(), 1));
+        put(([b'-'; 8], 1));
+        put(decimal(pattern_id.into(), 1));
+        put(([letter, b'-', 0, 0, 0, 0, 0, 0], 2));
+        if case_id < EIGHT_DIGITS {
+            put(decimal(case_id, 1));
+        } else {
+            put(decimal(case_id / EIGHT_DIGITS, 1));
+            put(decimal(case_id % EIGHT_DIGITS, 8));
+        }
         (bytes, len)
     }
+}
+
+/// Up to eight digits, and how many they are. Each step splits all parts of the number at once, by a
+/// multiplication that is exact at their size: into fours of digits, then pairs, then ones.
+#[inline(always)]
+fn decimal(number: u32, least_digits: u32) -> ([u8; 8], usize) {
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x7F_0000_007F;
+    let pairs = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (pairs * 103) >> 10 & 0xF_000F_000F_000F;
+    let digits = tens | (pairs - 10 * tens) << 8;
+    let leading_zeros = (digits | 1 << (64 - 8 * least_digits)).trailing_zeros() / 8;
+    (((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros as usize)
 }
 
 impl FromStr for CaseInfo {
@@ -233,5 +254,19 @@ impl FromStr for CaseInfo {
 impl fmt::Display for CaseInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn info_is_written_as_it_is_read_at_every_length() {
+        let edges = (0..10).flat_map(|power| [10u32.pow(power) - 1, 10u32.pow(power)]).chain([u32::MAX]);
+        for case_id in edges.chain((0..100_000_000).step_by(9973)) {
+            let text = format!("{}-{}u-{case_id}", case_id % 203, case_id as u16);
+            assert_eq!(text.parse::<CaseInfo>().unwrap().to_string(), text);
+        }
     }
 }

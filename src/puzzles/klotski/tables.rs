@@ -74,7 +74,7 @@ impl Table {
 }
 
 /// Answers questions about ids and difficulty. It builds each table on the thread that first needs it,
-/// and keeps it: about 315 MiB if every one is used.
+/// and keeps it: about 320 MiB if every one is used.
 #[derive(Default)]
 pub struct Tables {
     /// Allocated on first use, since most of a worker's calls need none.

@@ -44,7 +44,7 @@ pub(super) struct Node {
 }
 
 impl Lister {
-    pub fn new(position: &Position, level: Level) -> Self {
+    pub fn new(position: &Position) -> Self {
         let pieces = Reach::all(position);
         let pieces: Vec<_> = pieces.iter().collect();
         let bytes = pieces
@@ -53,7 +53,7 @@ impl Lister {
             .map(|(index, piece)| piece.destinations.iter().map(|&square| u128::from(square) << (8 * index)).collect());
         let last = &pieces[pieces.len() - 1].destinations;
         Self {
-            level,
+            level: position.level,
             bytes: bytes.collect(),
             last_squares: from_fn(|number| last.get(number).copied().unwrap_or(0)),
             compatible: pairs::compatible(&pieces),

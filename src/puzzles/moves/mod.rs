@@ -73,6 +73,7 @@ pub enum Error {
 pub struct Position {
     side: u32,
     pieces: Vec<Piece>,
+    level: Level,
 }
 
 impl Position {
@@ -92,7 +93,13 @@ impl Position {
                 return Err(Error::SharedSquare { index, square });
             }
         }
-        Ok(Self { side, pieces })
+        Ok(Self { side, pieces, level: Level::new() })
+    }
+
+    /// Uses these vector instructions instead of the processor's best, to test or time them.
+    #[doc(hidden)]
+    pub fn with_level(self, level: Level) -> Self {
+        Self { level, ..self }
     }
 
     /// The side of the board.
@@ -113,12 +120,6 @@ impl Position {
     /// Lists them by the first piece's destination, then the second's, and so on. A record is one byte
     /// a piece: its destination as `row * side + column`.
     pub fn list(&self) -> impl Job<Output = Vec<u8>> + use<> {
-        self.list_at_level(Level::new())
-    }
-
-    /// Lists with these vector instructions instead of the processor's best, to test them.
-    #[doc(hidden)]
-    pub fn list_at_level(&self, level: Level) -> impl Job<Output = Vec<u8>> + use<> {
-        tree::List(list::Lister::new(self, level))
+        tree::List(list::Lister::new(self))
     }
 }

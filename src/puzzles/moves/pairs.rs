@@ -69,7 +69,7 @@ impl Reach {
         position.pieces.iter().map(|&piece| Self::new(piece, position.side)).collect()
     }
 
-    pub fn moves(&self) -> u64 {
+    fn moves(&self) -> u64 {
         (1 << self.destinations.len()) - 1
     }
 

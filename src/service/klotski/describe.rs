@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{blocks, case, groups::toward, mirrors, pack, pack_codes, text};
 use crate::{
-    api::{self, Notation, described_case::Outcome},
+    api::{self, Notation, described_case::Outcome, limits::MAX_DESCRIBED},
     klotski::{CaseInfo, CommonCode, Error, TableKey},
     service::{
         Context, Fault, Question,
@@ -13,8 +13,7 @@ use crate::{
     work::pause,
 };
 
-/// With these limits an answer stays at about half of the 4 MiB that clients accept.
-pub const MAX_DESCRIBED: usize = 5000;
+/// An answer stays at half of the 4 MiB that clients accept.
 const MAX_CONVERTED: usize = 1 << 18;
 /// Cases converted between pauses.
 const STRETCH: usize = 2048;
@@ -53,7 +52,7 @@ fn describe(context: &Context, code: CommonCode) -> api::CaseDescription {
 async fn need_each(context: &Context, keys: Vec<TableKey>) -> Result<(), Fault> {
     let mut missing = Vec::new();
     for key in keys {
-        if !missing.contains(&key) && !key.source().into_iter().chain([key]).all(|key| context.has(key)) {
+        if !missing.contains(&key) && !key.source().into_iter().chain([key]).all(|key| context.take_if_built(key)) {
             missing.push(key);
         }
     }

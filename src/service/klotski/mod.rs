@@ -5,7 +5,6 @@ mod describe;
 mod groups;
 mod solve;
 
-pub use describe::MAX_DESCRIBED;
 use tonic::Request;
 
 use super::{

@@ -8,11 +8,8 @@ use crate::{
         BlockMove, CommonCode, Exploration, Extent, Goal, Metric, Reached, Shape, Solution, TableKey, search_far,
         search_near,
     },
-    service::{Context, Fault, Question, Source, fault::InField, list},
+    service::{Context, Fault, Question, SWEEP_BYTES, Source, fault::InField, list},
 };
-
-/// The most that a sweep of the largest family holds, its results included.
-const SWEEP_BYTES: usize = 16 * MIB;
 
 /// All three ways give the same answer, so the choice is only about time.
 async fn solve(
@@ -24,15 +21,15 @@ async fn solve(
 ) -> Result<Option<Solution>, Fault> {
     let (family, is_standard) = (start.family(), goal == Goal::STANDARD);
     let table = TableKey::Distances(family, metric);
-    let uses_table = is_standard && (context.has(table) || context.expects_tables());
+    let uses_table = is_standard && (context.take_if_built(table) || context.expects_tables());
     if !uses_table && let Ok(solution) = search_near(start, metric, goal, with_nearest).await {
         if is_standard {
-            context.expect(table);
+            context.build_later(table);
         }
         return Ok(solution);
     }
     if !is_standard {
-        let _memory = context.call.reserve(SWEEP_BYTES)?;
+        let (_permit, _memory) = (context.wait_to_sweep().await, context.call.reserve(SWEEP_BYTES)?);
         return Ok(search_far(start, metric, goal, with_nearest).await);
     }
     context.need(table).await?;

@@ -10,8 +10,9 @@ use sha2::{Digest, Sha256};
 
 use super::{CASES, HARDEST, case, code, metric_number, unpack};
 use crate::{
+    big_list,
     client::{Client, message, packed},
-    lists::{self, Fleet},
+    fleet::Fleet,
     reference::klotski::{Case, METRICS, distances},
 };
 
@@ -70,7 +71,7 @@ async fn the_packed_list_has_the_known_digest_whole_and_in_shards_with_breaks() 
         for index in 0..count {
             let mut progress = ListProgress::default();
             while progress.end() != ListEnd::Exhausted {
-                let options = Some(lists::options(Some(Shard { index, count }), &progress.resume_token, limit));
+                let options = Some(big_list::options(Some(Shard { index, count }), &progress.resume_token, limit));
                 let request = ListCasesRequest { options, ..Default::default() };
                 progress =
                     workers.next().unwrap().each_page(request, async |page| hash.update(page.packed_codes)).await;

@@ -13,11 +13,9 @@ use tonic::{Code, Status, transport::Channel};
 use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
 use tonic_types::StatusExt;
 
-use crate::common::Process;
+use crate::common::{PATIENCE, Process};
 
 pub const MIB: usize = 1 << 20;
-/// Only a fault takes this long, even on a slow and loaded machine.
-pub const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Polls until the condition holds.
 pub async fn until(what: &str, mut holds: impl FnMut() -> bool) {
