@@ -12,11 +12,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), &encoded)?;
 
-    tonic_prost_build::configure().build_server(false).bytes(".").compile_fds(compiler.file_descriptor_set())?;
+    let stubs = || tonic_prost_build::configure().codec_path("crate::api::codec::Codec");
+    stubs().build_server(false).bytes(".").compile_fds(compiler.file_descriptor_set())?;
 
     // The servers are apart, since two of their responses are made in wire form.
     fs::create_dir_all(out.join("servers"))?;
-    let mut servers = tonic_prost_build::configure().build_client(false).out_dir(out.join("servers"));
+    let mut servers = stubs().build_client(false).out_dir(out.join("servers"));
     for response in ["ListCasesResponse", "ListCombinationsResponse"] {
         let encoded = format!("crate::service::Encoded<crate::api::{response}>");
         servers = servers.extern_path(format!(".puzzled.v1.{response}"), encoded);

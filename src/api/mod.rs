@@ -1,5 +1,6 @@
 //! The messages and clients of the gRPC API, generated from `proto/puzzled/v1`.
 
+pub(crate) mod codec;
 pub(crate) mod limits;
 mod page;
 

@@ -1,6 +1,9 @@
 //! `puzzled blokus`.
 
-use std::{fmt, io::Write, path::PathBuf};
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
 
 use clap::{Args, Subcommand};
 
@@ -82,18 +85,19 @@ impl Blokus {
     }
 }
 
-struct Cells<'a>(&'a [api::Square], Format);
-
-impl fmt::Display for Cells<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [before, between, after] = if self.1 == Format::Csv { [" r", "c", ""] } else { [" (", ",", ")"] };
-        let (mut text, mut number) = (String::with_capacity(10 * self.0.len()), itoa::Buffer::new());
-        for cell in self.0 {
-            text.extend([before, number.format(cell.row), between]);
-            text.extend([number.format(cell.column), after]);
+/// Ends a line with cells. A crowded board has tens of thousands, which is too many for `write!`.
+fn write_cells(out: &mut Output, format: Format, start: &[&str], cells: &[api::Square]) -> io::Result<()> {
+    let ([mut before, between, after], next) =
+        if format == Format::Csv { ([",r", "c", ""], " r") } else { ([" (", ",", ")"], " (") };
+    start.iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
+    let (mut row, mut column) = (itoa::Buffer::new(), itoa::Buffer::new());
+    for cell in cells {
+        for part in [before, row.format(cell.row), between, column.format(cell.column), after] {
+            out.write_all(part.as_bytes())?;
         }
-        f.write_str(text.trim_start())
+        before = next;
     }
+    out.write_all(b"\n")
 }
 
 fn picture(board: &api::ValidateBoardRequest, caption: String) -> Picture {
@@ -118,12 +122,12 @@ async fn check(session: &Session, format: Format, board: api::ValidateBoardReque
         Format::Csv => {
             writeln!(out, "kind,name,cells\nverdict,{word},")?;
             verdict.violations.iter().try_for_each(|fault| {
-                out.csv_line(&[&"violation", &fault.rule().as_str_name(), &Cells(&fault.cells, format)])
+                write_cells(&mut out, format, &["violation,", fault.rule().as_str_name()], &fault.cells)
             })?;
             verdict
                 .pieces
                 .iter()
-                .try_for_each(|piece| out.csv_line(&[&"piece", &piece.piece, &Cells(&piece.cells, format)]))?;
+                .try_for_each(|piece| write_cells(&mut out, format, &["piece,", &piece.piece], &piece.cells))?;
         }
         Format::Draw | Format::Svg => {
             let mut picture = picture(&board, word.into());
@@ -139,7 +143,7 @@ async fn check(session: &Session, format: Format, board: api::ValidateBoardReque
             verdict
                 .violations
                 .iter()
-                .try_for_each(|fault| writeln!(out, "{}: {}", fault.message, Cells(&fault.cells, format)))?;
+                .try_for_each(|fault| write_cells(&mut out, format, &[&fault.message, ":"], &fault.cells))?;
             verdict.pieces.iter().try_for_each(|piece| write_placement(&mut out, format, piece))?;
         }
     }
@@ -147,11 +151,10 @@ async fn check(session: &Session, format: Format, board: api::ValidateBoardReque
     if verdict.valid { Ok(()) } else { Err(Failure::No) }
 }
 
-fn write_placement(out: &mut Output, format: Format, placement: &api::Placement) -> std::io::Result<()> {
+fn write_placement(out: &mut Output, format: Format, placement: &api::Placement) -> io::Result<()> {
     match format {
         Format::Jsonl => out.json_line(placement),
-        Format::Csv => out.csv_line(&[&placement.piece, &Cells(&placement.cells, format)]),
-        _ => writeln!(out, "{} {}", placement.piece, Cells(&placement.cells, format)),
+        _ => write_cells(out, format, &[&placement.piece], &placement.cells),
     }
 }
 

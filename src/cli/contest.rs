@@ -46,10 +46,11 @@ impl Numbers {
         let mut taken = rustc_hash::FxHashSet::default();
         let mut squares = |what: &str| -> Outcome<Vec<api::Square>> {
             let count = self.within(what, 0, (MAX_PIECES - taken.len()) as u32)?;
+            taken.reserve(count as usize);
             let square = |_| {
                 let (row, column) =
                     (self.within("a piece's row", 1, rows)?, self.within("a piece's column", 1, columns)?);
-                match taken.insert((row, column)) {
+                match taken.insert(row << 16 | column) {
                     true => Ok(api::Square { row: row - 1, column: column - 1 }),
                     false => Err(self.lines.refuse(format_args!("two pieces stand on row {row}, column {column}"))),
                 }

@@ -54,7 +54,7 @@ impl Lines {
     pub fn open(path: &Path) -> Outcome<Self> {
         Ok(Self {
             name: name(path),
-            reader: BufReader::with_capacity(1 << 18, open(path)?),
+            reader: BufReader::with_capacity(1 << 16, open(path)?),
             ahead: Vec::new(),
             number: 0,
         })

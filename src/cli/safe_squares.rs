@@ -60,7 +60,9 @@ fn pieces(board: &ChessBoard) -> usize {
 }
 
 fn drawn_board(path: &Path) -> Outcome<ChessBoard> {
-    let mut board = ChessBoard::default();
+    // Room that goes unused costs nothing, and growing would touch twice the memory.
+    let [queens, knights, pawns] = [(); 3].map(|()| Vec::with_capacity(MAX_PIECES));
+    let mut board = ChessBoard { queens, knights, pawns, ..ChessBoard::default() };
     (board.rows, board.columns) = DRAWING.read(path, |row, cells| {
         for column in memchr::memchr3_iter(b'Q', b'K', b'P', cells) {
             let squares = match cells[column] {

@@ -168,3 +168,21 @@ impl Workers {
         outcome
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_call_that_has_failed_takes_a_busy_worker_over_one_that_failed_long_ago() {
+        let addresses = vec!["127.0.0.1:1".into(), "127.0.0.1:2".into()];
+        let remote = Remote { addresses, tls: Tls::default(), patience: Duration::ZERO, warn: |_| {} };
+        let workers = Workers::remote(remote).await.unwrap();
+        let (busy, dead) = (workers.choose(false).unwrap(), workers.choose(false).unwrap());
+        *lock(&dead.failed) = Some(Instant::now() - 2 * REST);
+        let dead_address = dead.address;
+        drop(dead);
+        assert_eq!(workers.choose(false).unwrap().address, dead_address);
+        assert_eq!(workers.choose(true).unwrap().address, busy.address);
+    }
+}

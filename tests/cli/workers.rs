@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader, Read},
-    net::{SocketAddr, TcpListener},
+    net::SocketAddr,
     thread,
     time::Duration,
 };
@@ -143,23 +143,6 @@ fn a_worker_that_is_down_is_passed_over() {
         run(&format!("queens list 4 --server localhost:{}", worker.address.port())).text_with(0),
         "1 3 0 2\n2 0 3 1\n"
     );
-}
-
-#[test]
-fn workers_that_are_slow_to_fail_do_not_keep_a_part_from_a_busy_one() {
-    // Each hangs up after 2 seconds, so by the fourth, the first has had its rest.
-    let slow_to_fail = [(); 4].map(|()| {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap().to_string();
-        let hold = |socket| thread::spawn(move || (thread::sleep(Duration::from_secs(2)), drop(socket)));
-        thread::spawn(move || listener.incoming().for_each(|socket| drop(hold(socket))));
-        address
-    });
-    // The live one is busy for good with a later part, which waits for the first.
-    let worker = Process::start(&[("limits.stall", "1h")]);
-    let (servers, folder) = (format!("{},{}", slow_to_fail.join(","), worker.address), Folder::new());
-    let mut command = folder.start(&format!("moves list Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 --server {servers}"));
-    command.child().stdout.as_mut().unwrap().read_exact(&mut [0; 1000]).unwrap();
 }
 
 #[tokio::test(flavor = "multi_thread")]

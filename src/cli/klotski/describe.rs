@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{garbled, notation, picture};
 use crate::{
-    api::{self, CaseDescription, described_case, limits::MAX_DESCRIBED},
+    api::{self, CaseDescription, described_case},
     cli::{
         Session,
         failure::{Failure, Outcome, complain, refused},
@@ -39,6 +39,8 @@ pub(in crate::cli) struct Describe {
 const FORMATS: [Format; 5] = [Format::Text, Format::Jsonl, Format::Csv, Format::Draw, Format::Svg];
 const CSV_HEADER: &str = "common_code,short_code,raw_code,info,grid,type_id,pattern_id,toward,case_id,group,group_size,\
                           horizontal,vertical,single,horizontal_mirror,vertical_mirror,half_turn\n";
+/// Well below the limit, so that one answer after another fits the same memory.
+const CASES_A_CALL: usize = 1000;
 /// Several times the longest case, and short enough that a full request is small.
 const MAX_CASE_BYTES: usize = 256;
 
@@ -49,7 +51,7 @@ impl Describe {
         let mut arguments = self.cases.iter().cloned().map(Ok).enumerate();
         let mut next_entries = || match &mut lines {
             Some(lines) => ready_lines(lines),
-            None => Ok(arguments.by_ref().take(MAX_DESCRIBED).collect()),
+            None => Ok(arguments.by_ref().take(CASES_A_CALL).collect()),
         };
         let place = |number: usize| match &self.input {
             Some(path) => format!("{}, line {number}", input::name(path)),
@@ -109,7 +111,7 @@ impl Describe {
 /// Waits for one line only, so that a caller who sends a case and waits gets its answer.
 fn ready_lines(lines: &mut Lines) -> Outcome<Vec<(usize, Line)>> {
     let mut ready = Vec::new();
-    while ready.is_empty() || ready.len() < MAX_DESCRIBED && lines.has_line_ready() {
+    while ready.is_empty() || ready.len() < CASES_A_CALL && lines.has_line_ready() {
         let Some(line) = lines.next_item()? else { break };
         ready.push((lines.number(), line));
     }

@@ -24,7 +24,7 @@ fn style(fill: Rgb, ink: Rgb) -> Style {
 }
 
 /// The caption and the board, each line as wide as the picture.
-fn lines(picture: &Picture) -> Vec<String> {
+fn lines(picture: &Picture, has_colour: bool) -> Vec<String> {
     let (rows, columns, width) = (picture.rows as usize, picture.columns as usize, width(picture));
     let bare = |index: usize| (style(SQUARES[(index / columns + index % columns) % 2], (150, 146, 138)), '.');
     let mut squares: Vec<_> = (0..rows * columns).map(bare).collect();
@@ -38,9 +38,14 @@ fn lines(picture: &Picture) -> Vec<String> {
         }
     }
     let padding = " ".repeat(width - SQUARE_WIDTH * columns);
-    let board = squares.chunks(columns).map(|row| {
-        row.iter().map(|(style, glyph)| format!("{style} {glyph} {style:#}")).collect::<String>() + &padding
-    });
+    let draw = |mut line: String, &(style, glyph): &(Style, char)| {
+        match has_colour {
+            true => line += &format!("{style} {glyph} {style:#}"),
+            false => line.extend([' ', glyph, ' ']),
+        }
+        line
+    };
+    let board = squares.chunks(columns).map(|row| row.iter().fold(String::new(), draw) + &padding);
     [format!("{:width$}", picture.caption)].into_iter().chain(board).collect()
 }
 
@@ -48,13 +53,12 @@ pub(super) fn write_row(pictures: &[Picture], out: &mut Output) -> io::Result<()
     if pictures.is_empty() {
         return Ok(());
     }
-    let drawn: Vec<_> = pictures.iter().map(|picture| (lines(picture), " ".repeat(width(picture)))).collect();
     let has_colour = out.has_colour();
+    let drawn: Vec<_> =
+        pictures.iter().map(|picture| (lines(picture, has_colour), " ".repeat(width(picture)))).collect();
     for line in 0..drawn.iter().map(|(lines, _)| lines.len()).max().unwrap_or(0) {
         let parts: Vec<_> = drawn.iter().map(|(lines, blank)| lines.get(line).unwrap_or(blank).as_str()).collect();
-        let text = parts.join(&" ".repeat(GAP));
-        let text = if has_colour { text } else { anstream::adapter::strip_str(&text).to_string() };
-        writeln!(out, "{}", text.trim_end())?;
+        out.line(&[parts.join(&" ".repeat(GAP)).trim_end()])?;
     }
     pictures.iter().flat_map(|picture| &picture.notes).try_for_each(|note| writeln!(out, "{note}"))?;
     writeln!(out)

@@ -104,11 +104,12 @@ impl Survey<'_> {
 impl Board {
     /// Finds the pieces and every broken rule.
     pub fn validate(&self) -> Verdict {
+        let own = memchr::memchr_iter(OWN, &self.cells).count();
         let mut survey = Survey {
             board: self,
             left: self.cells.clone(),
-            taken: Vec::with_capacity(128),
-            regions: Vec::with_capacity(32),
+            taken: Vec::with_capacity(own),
+            regions: Vec::with_capacity(own),
         };
         let mut clusters = Vec::new();
         for &start in &self.starts {

@@ -94,18 +94,15 @@ type Found = (Vec<CommonCode>, Vec<usize>, DepthOf);
 
 fn hashed(start: CommonCode, metric: Metric, extent: Extent) -> Result<Found, TooMany> {
     let mut search = Hashed::new(start.board(), metric, false);
-    let (mut layers, mut cases) = (vec![search.layer.clone()], 1);
-    while !extent.is_covered(layers.len(), cases) && search.advance()? {
-        cases += search.layer.len();
-        layers.push(search.layer.clone());
-    }
+    while !extent.is_covered(search.layers.len(), search.boards.len()) && search.advance()? {}
     let mut codes = Vec::new();
-    for layer in &layers[extent.first_kept(layers.len())..] {
+    for layer in &search.layers[extent.first_kept(search.layers.len())..] {
         let start = codes.len();
-        codes.extend(layer.iter().map(|board| board.code()));
+        codes.extend(search.boards[layer.clone()].iter().map(|board| board.code()));
         codes[start..].sort_unstable();
     }
-    Ok((codes, layers.iter().map(Vec::len).collect(), Box::new(move |board| search.depth_of(board))))
+    let sizes = search.layers.iter().map(|layer| layer.len()).collect();
+    Ok((codes, sizes, Box::new(move |board| search.index_of(board).map(|index| search.depth_at(index)))))
 }
 
 async fn swept(start: CommonCode, metric: Metric, extent: Extent) -> Found {

@@ -1,6 +1,9 @@
 //! Distances from some cases, found for one call: by hashing while few cases are reached, else by a sweep.
 
-use rustc_hash::FxHashMap;
+use std::{hash::BuildHasher, ops::Range};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::{Metric, board::Board, skeletons::Skeletons, sweep::Sweep};
 
@@ -10,55 +13,76 @@ const MOST_HASHED: usize = 30_000;
 /// The search met too many cases.
 pub(crate) struct TooMany;
 
-/// A breadth-first search from one case.
+/// A breadth-first search from one case. It is kept small, since a new worker pays for each page it touches.
 pub(super) struct Hashed {
     metric: Metric,
     /// Whether a board and its horizontal mirror are one.
     folded: bool,
-    depths: FxHashMap<Board, u16>,
-    pub layer: Vec<Board>,
-    pub depth: u16,
+    /// Layer after layer.
+    pub boards: Vec<Board>,
+    pub layers: Vec<Range<usize>>,
+    /// Into `boards`.
+    indices: HashTable<u16>,
+}
+
+#[inline(always)]
+fn hash(board: Board) -> u64 {
+    FxBuildHasher.hash_one(board)
 }
 
 impl Hashed {
     pub fn new(start: Board, metric: Metric, folded: bool) -> Self {
-        let mut search = Self { metric, folded, depths: FxHashMap::default(), layer: Vec::new(), depth: 0 };
-        search.layer.push(search.key(start));
-        search.depths.insert(search.key(start), 0);
+        let mut search = Self { metric, folded, boards: Vec::new(), layers: Vec::new(), indices: HashTable::new() };
+        search.add(start);
+        search.layers.push(0..1);
         search
     }
 
     #[inline(always)]
-    pub fn key(&self, board: Board) -> Board {
+    fn key(&self, board: Board) -> Board {
         if self.folded { board.min(board.mirror_horizontal()) } else { board }
     }
 
-    pub fn depth_of(&self, board: Board) -> Option<u16> {
-        self.depths.get(&self.key(board)).copied()
+    #[inline(always)]
+    pub fn index_of(&self, board: Board) -> Option<usize> {
+        let key = self.key(board);
+        self.indices.find(hash(key), |&index| self.boards[usize::from(index)] == key).map(|&index| index.into())
+    }
+
+    pub fn depth_at(&self, index: usize) -> u16 {
+        self.layers.partition_point(|layer| layer.end <= index) as u16
+    }
+
+    pub fn last_layer(&self) -> Range<usize> {
+        self.layers[self.layers.len() - 1].clone()
+    }
+
+    #[inline(always)]
+    fn add(&mut self, board: Board) {
+        if self.index_of(board).is_none() {
+            let (key, boards) = (self.key(board), &self.boards);
+            self.indices.insert_unique(hash(key), boards.len() as u16, |&index| hash(boards[usize::from(index)]));
+            self.boards.push(key);
+        }
     }
 
     /// Finds the next layer, and says whether there was one.
     pub fn advance(&mut self) -> Result<bool, TooMany> {
-        let mut next = Vec::with_capacity(2 * self.layer.len());
-        self.depth += 1;
+        let start = self.boards.len();
         // A search that gets this far mostly goes on, and growing step by step would take an eighth of its time.
-        if self.depths.len() > 512 {
-            self.depths.reserve((MOST_HASHED / 3).saturating_sub(self.depths.len()));
+        if start > 200 {
+            let Self { boards, indices, .. } = self;
+            boards.reserve(MOST_HASHED - start);
+            indices.reserve((MOST_HASHED / 3).saturating_sub(start), |&index| hash(boards[usize::from(index)]));
         }
-        for board in std::mem::take(&mut self.layer) {
-            board.neighbours(self.metric, |neighbour| {
-                let key = self.key(neighbour);
-                self.depths.entry(key).or_insert_with(|| {
-                    next.push(key);
-                    self.depth
-                });
-            });
-            if self.depths.len() > MOST_HASHED {
+        for index in self.last_layer() {
+            self.boards[index].neighbours(self.metric, |neighbour| self.add(neighbour));
+            if self.boards.len() > MOST_HASHED {
                 return Err(TooMany);
             }
         }
-        self.layer = next;
-        Ok(!self.layer.is_empty())
+        self.layers.extend(Some(start..self.boards.len()).filter(|layer| !layer.is_empty()));
+        Ok(self.boards.len() > start)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Shortest solutions. Each way of finding distances to the goal ends in the same walk downhill, so they
 //! all give the same answer.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{
     CommonCode, Error, Metric, Shape, UNSOLVABLE,
@@ -165,26 +165,31 @@ pub(crate) async fn search_near(
         Target::Cell(number) => number % 4 == 1,
     };
     let mut search = Hashed::new(start, metric, folded);
-    while !search.layer.iter().any(|&board| goal.is_met(board)) {
+    while !search.boards[search.last_layer()].iter().any(|&board| goal.is_met(board)) {
         if !search.advance()? {
             return Ok(None);
         }
     }
 
     // Back from the goals, layer by layer: the boards on shortest solutions.
-    let mut layer: Vec<_> = search.layer.iter().copied().filter(|&board| goal.is_met(board)).collect();
-    let mut remaining: FxHashMap<_, _> = layer.iter().map(|&board| (board, 0)).collect();
-    for depth in (0..search.depth).rev() {
-        for board in std::mem::take(&mut layer) {
-            board.neighbours(metric, |earlier| {
-                let key = search.key(earlier);
-                if search.depth_of(key) == Some(depth) && remaining.insert(key, search.depth - depth).is_none() {
-                    layer.push(key);
-                }
-            });
+    let mut is_on_solution = vec![false; search.boards.len()];
+    search.last_layer().for_each(|index| is_on_solution[index] = goal.is_met(search.boards[index]));
+    for layer in search.layers.iter().rev() {
+        for index in layer.clone() {
+            if is_on_solution[index] {
+                search.boards[index].neighbours(metric, |neighbour| {
+                    if let Some(earlier) = search.index_of(neighbour).filter(|&index| index < layer.start) {
+                        is_on_solution[earlier] = true;
+                    }
+                });
+            }
         }
     }
-    Ok(walk(start, metric, with_nearest, |board| remaining.get(&search.key(board)).copied()).await)
+    let length = search.layers.len() as u16 - 1;
+    let remaining = |board| {
+        search.index_of(board).filter(|&index| is_on_solution[index]).map(|index| length - search.depth_at(index))
+    };
+    Ok(walk(start, metric, with_nearest, remaining).await)
 }
 
 /// Solves by a sweep outwards from the goal, which must have the start's blocks if it is a case.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{blocks, case, groups::toward, mirrors, pack, pack_codes, text};
 use crate::{
-    api::{self, Notation, described_case::Outcome, limits::MAX_DESCRIBED},
+    api::{self, Notation, described_case::Outcome},
     klotski::{CaseInfo, CommonCode, Error, TableKey},
     service::{
         Context, Fault, Question,
@@ -13,7 +13,8 @@ use crate::{
     work::pause,
 };
 
-/// An answer stays at half of the 4 MiB that clients accept.
+/// With these limits an answer stays at about half of the 4 MiB that clients accept.
+const MAX_DESCRIBED: usize = 5000;
 const MAX_CONVERTED: usize = 1 << 18;
 /// Cases converted between pauses.
 const STRETCH: usize = 2048;
@@ -28,8 +29,7 @@ impl fmt::Display for Entry {
     }
 }
 
-fn describe(context: &Context, code: CommonCode) -> api::CaseDescription {
-    let info = context.tables.info(code);
+fn describe(context: &Context, code: CommonCode, info: CaseInfo) -> api::CaseDescription {
     let group = context.tables.group(info.group).expect("a case's group exists");
     api::CaseDescription {
         grid: code.grid(),
@@ -79,13 +79,15 @@ impl Question for api::DescribeCasesRequest {
                 code => codes.push(code),
             }
         }
-        need_each(context, codes.iter().flatten().map(groups_of).collect()).await?;
+        let good: Vec<_> = codes.iter().flatten().copied().collect();
+        need_each(context, good.iter().map(groups_of).collect()).await?;
+        let mut infos = context.tables.infos(&good).into_iter();
 
         let mut cases = Vec::with_capacity(codes.len());
         for code in codes {
             let outcome = code.map_or_else(
                 |fault| Outcome::Error(fault.into()),
-                |code| Outcome::Description(describe(context, code)),
+                |code| Outcome::Description(describe(context, code, infos.next().expect("each case has its info"))),
             );
             cases.push(api::DescribedCase { outcome: Some(outcome) });
             pause().await;
