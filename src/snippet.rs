@@ -1,7 +1,5 @@
 //! Words tens of millions of records from short, ready pieces of text.
 
-use std::convert::Infallible;
-
 const WIDTH: usize = 32;
 
 /// Up to 32 bytes. Copying all 32 is one store, where copying the exact length would be a call.
@@ -45,26 +43,21 @@ pub(crate) fn word_each<T, E>(
     take(&pen.bytes[..pen.at])
 }
 
-/// The same, into one vector of about this size.
+/// Words records into one vector. They may take `most_bytes` in all.
 #[inline(always)]
 pub(crate) fn word_all<T>(
     records: impl Iterator<Item = T>,
-    bytes: usize,
+    most_bytes: usize,
     mut word: impl FnMut(T, &mut Pen),
 ) -> Vec<u8> {
-    let mut all = Vec::with_capacity(bytes);
-    let Ok(()) = word_each::<_, Infallible>(
-        records,
-        |record, pen| {
-            word(record, pen);
-            Ok(())
-        },
-        |lot| {
-            all.extend_from_slice(lot);
-            Ok(())
-        },
-    );
-    all
+    let mut bytes = vec![0; most_bytes + WIDTH];
+    let mut pen = Pen { bytes: &mut bytes, at: 0 };
+    for record in records {
+        word(record, &mut pen);
+    }
+    let len = pen.at;
+    bytes.truncate(len);
+    bytes
 }
 
 impl Pen<'_> {
@@ -79,9 +72,15 @@ impl Pen<'_> {
     }
 
     #[inline(always)]
-    pub fn put_start_of<const LEN: usize>(&mut self, bytes: &[u8; LEN], len: usize) {
+    fn put_start_of<const LEN: usize>(&mut self, bytes: &[u8; LEN], len: usize) {
         self.bytes[self.at..self.at + LEN].copy_from_slice(bytes);
         self.at += len;
+    }
+
+    /// `write` says how many of the bytes it has used.
+    #[inline(always)]
+    pub fn put_with(&mut self, write: impl FnOnce(&mut [u8; WIDTH]) -> usize) {
+        self.at += write(self.bytes[self.at..].first_chunk_mut().expect("the buffer has a width to spare"));
     }
 
     /// Fills in bytes that were left blank earlier.

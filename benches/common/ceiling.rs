@@ -29,8 +29,8 @@ use super::{
 };
 
 const RECORD_BYTES: u64 = 8;
-/// As in a worker's messages.
-const MESSAGE_BYTES: u64 = 512 * 1024;
+/// What a worker's messages aim at.
+const MESSAGE_BYTES: u64 = 384 * 1024;
 
 /// Prints the address, then serves until it is killed.
 #[tokio::main]

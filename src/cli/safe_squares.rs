@@ -61,24 +61,19 @@ fn pieces(board: &ChessBoard) -> usize {
 
 fn drawn_board(path: &Path) -> Outcome<ChessBoard> {
     // Room that goes unused costs nothing, and growing would touch twice the memory.
-    let [queens, knights, pawns] = [(); 3].map(|()| Vec::with_capacity(MAX_PIECES));
-    let mut board = ChessBoard { queens, knights, pawns, ..ChessBoard::default() };
-    (board.rows, board.columns) = DRAWING.read(path, |row, cells| {
+    let mut by_kind = [(); 3].map(|()| Vec::with_capacity(MAX_PIECES));
+    let (rows, columns) = DRAWING.read(path, |row, cells| {
         for column in memchr::memchr3_iter(b'Q', b'K', b'P', cells) {
-            let squares = match cells[column] {
-                b'Q' => &mut board.queens,
-                b'K' => &mut board.knights,
-                _ => &mut board.pawns,
-            };
-            squares.push(api::Square { row, column: column as u32 });
+            let kind = usize::from(cells[column] == b'K') + 2 * usize::from(cells[column] == b'P');
+            by_kind[kind].push(api::Square { row, column: column as u32 });
         }
-        if pieces(&board) > MAX_PIECES {
-            Err(refused(format_args!("the board has more than {MAX_PIECES} pieces")))
-        } else {
-            Ok(())
+        match by_kind.iter().map(Vec::len).sum::<usize>() {
+            ..=MAX_PIECES => Ok(()),
+            _ => Err(refused(format_args!("the board has more than {MAX_PIECES} pieces"))),
         }
     })?;
-    Ok(board)
+    let [queens, knights, pawns] = by_kind;
+    Ok(ChessBoard { rows, columns, queens, knights, pawns })
 }
 
 impl SafeSquares {

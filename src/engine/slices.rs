@@ -136,10 +136,6 @@ impl<J: Job> Slices<J> {
         let Some(stride) = self.stride else {
             return self.window.push_back(self.start(self.rest()));
         };
-        // Behind a slow reader, waking the pool for several slices at once costs less than for each.
-        if self.window.len() > self.depth / 2 && self.window.iter().all(|slice| slice.work.is_finished()) {
-            return;
-        }
         while self.window.len() < self.depth {
             let from = self.window.back().map_or(self.rest.start, |last| last.span.end);
             if from == self.rest.end || !self.find_room() {

@@ -30,20 +30,20 @@ impl<R: Default> Encoded<R> {
     }
 }
 
-/// What comes before a text or a message of under 128 bytes.
+/// Writes a text or a message of under 128 bytes.
 #[inline(always)]
-pub(super) fn header(field: u8, len: usize) -> [u8; 2] {
-    debug_assert!(len < 128);
-    [field << 3 | WireType::LengthDelimited as u8, len as u8]
-}
-
-/// Writes a record of under 128 bytes.
-#[inline(always)]
-pub(super) fn record(pen: &mut Pen, fields: impl FnOnce(&mut Pen)) {
+pub(super) fn field(pen: &mut Pen, number: u8, content: impl FnOnce(&mut Pen)) {
     let start = pen.at;
     pen.at += 2;
-    fields(pen);
-    pen.amend(start, header(1, pen.at - start - 2));
+    content(pen);
+    let len = pen.at - start - 2;
+    debug_assert!(len < 128);
+    pen.amend(start, [number << 3 | WireType::LengthDelimited as u8, len as u8]);
+}
+
+#[inline(always)]
+pub(super) fn record(pen: &mut Pen, fields: impl FnOnce(&mut Pen)) {
+    field(pen, 1, fields);
 }
 
 impl<R: Message> Message for Encoded<R> {

@@ -141,8 +141,8 @@ impl Records<api::ListCasesResponse> for Words {
             pen.put_bytes(&hex_digits(u64::from_le_bytes(*code)));
             if let Some(&info) = info {
                 pen.put(&self.before_info);
-                let (text, len) = CaseInfo::from_le_bytes(info).map_err(garbled)?.ascii();
-                pen.put_start_of(&text, len);
+                let info = CaseInfo::from_le_bytes(info).map_err(garbled)?;
+                pen.put_with(|bytes| info.write(bytes));
             }
             pen.put(&self.endings[usize::from(length.copied().unwrap_or(0))]);
             Ok(())

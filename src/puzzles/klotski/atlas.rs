@@ -21,6 +21,8 @@ use super::{
 
 /// A bottom has up to 4 dominoes each way and up to 8 singles.
 const MIXES: usize = 5 * 5 * 9;
+/// More than any list here needs. Unused room costs nothing, and growing would touch twice the memory.
+const ROOM: usize = 100_000;
 
 fn mix(horizontal: u8, vertical: u8, single: u8) -> usize {
     (usize::from(horizontal) * 5 + usize::from(vertical)) * 9 + usize::from(single)
@@ -134,9 +136,11 @@ pub(super) struct Runs {
 }
 
 impl Runs {
+    /// None of the runs is empty.
     pub fn new(runs: impl Iterator<Item = Run>) -> Self {
-        let runs: Vec<_> = runs.filter(|run| !run.bottoms.is_empty()).collect();
-        let mut ranks = vec![0];
+        let runs: Vec<_> = runs.collect();
+        let mut ranks = Vec::with_capacity(runs.len() + 1);
+        ranks.push(0);
         runs.iter().for_each(|run| ranks.push(ranks[ranks.len() - 1] + run.bottoms.len() as u32));
         Self { runs, ranks }
     }
@@ -225,6 +229,10 @@ impl Atlas {
 
     fn new() -> Self {
         let mut atlas = Self { families: Family::all().map(Skeletons::new).collect(), ..Self::default() };
+        atlas.tops.reserve(ROOM);
+        atlas.symbols.reserve(ROOM);
+        atlas.bottoms.reserve(ROOM);
+        atlas.first_slots.reserve(ROOM);
         let mut seams = FxHashMap::default();
         for number in (0..20).filter(|&number| Shape::Big.fits(ALL) & cell(number) != 0) {
             let big = Board::default().toggle(Shape::Big, cell(number));

@@ -6,6 +6,7 @@ use super::{
     Block, BlockCounts, Error, Family, TypeId,
     atlas::Atlas,
     board::{ALL, Board, Cells, Shape, cell, first_number},
+    digits::hex_digits,
 };
 
 const SHORT_ALPHABET: &[u8; 32] = b"123456789ABCDEFGHJKMNPQRSTUVWXYZ";
@@ -116,21 +117,6 @@ impl CommonCode {
     pub(super) fn board(self) -> Board {
         decode(self.0).expect("a CommonCode is a case")
     }
-}
-
-/// The nine hex digits of a code, in upper case.
-#[inline(always)]
-pub(crate) fn hex_digits(code: u64) -> [u8; 9] {
-    const BYTES: u64 = 0x0101_0101_0101_0101;
-    let digits = |nibbles: u64| {
-        nibbles + BYTES * u64::from(b'0') + ((nibbles + 6 * BYTES) >> 4 & BYTES) * u64::from(b'A' - b'9' - 1)
-    };
-    // The low eight digits, spread to a byte each.
-    let halves = (code & 0xFFFF_0000) << 16 | code & 0xFFFF;
-    let bytes = (halves << 8 | halves) & 0x00FF_00FF_00FF_00FF;
-    let mut text = [digits(code >> 32 & 15) as u8; 9];
-    text[1..].copy_from_slice(&digits((bytes << 4 | bytes) & (15 * BYTES)).to_be_bytes());
-    text
 }
 
 fn decode(code: u64) -> Result<Board, Error> {

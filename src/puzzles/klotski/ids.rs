@@ -2,7 +2,10 @@
 
 use std::{fmt, str::FromStr};
 
-use super::Error;
+use super::{
+    Error,
+    digits::{Digits, decimal, short_decimal},
+};
 
 /// The blocks of a case, besides its one 2×2.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -200,23 +203,23 @@ impl CaseInfo {
 
     /// The same as `to_string`, at a fraction of the cost.
     pub(crate) fn text(self) -> String {
-        let (bytes, len) = self.ascii();
+        let mut bytes = [0; 32];
+        let len = self.write(&mut bytes);
         String::from_utf8(bytes[..len].into()).expect("digits and letters are ASCII")
     }
 
-    /// The text and its length. Lists write millions, which is too many for `write!`.
-    #[inline]
-    pub(crate) fn ascii(self) -> ([u8; 32], usize) {
+    /// Writes the text and gives its length. Lists write millions, which is too many for `write!`.
+    #[inline(always)]
+    pub(crate) fn write(self, bytes: &mut [u8; 32]) -> usize {
         const EIGHT_DIGITS: u32 = 100_000_000;
-        let Self { group: GroupId { type_id, pattern_id, letter }, case_id } = self;
-        let (mut bytes, mut len) = ([0; 32], 0);
-        let mut put = |(text, more): ([u8; 8], usize)| {
+        let (Self { group: GroupId { type_id, pattern_id, letter }, case_id }, mut len) = (self, 0);
+        let mut put = |(text, more): Digits| {
             bytes[len..len + 8].copy_from_slice(&text);
-            len += more;
+            len += usize::from(more);
         };
-        put(decimal(type_id.0.into(), 1));
+        put(short_decimal(type_id.0.into()));
         put(([b'-'; 8], 1));
-        put(decimal(pattern_id.into(), 1));
+        put(short_decimal(pattern_id));
         put(([letter, b'-', 0, 0, 0, 0, 0, 0], 2));
         if case_id < EIGHT_DIGITS {
             put(decimal(case_id, 1));
@@ -224,21 +227,8 @@ impl CaseInfo {
             put(decimal(case_id / EIGHT_DIGITS, 1));
             put(decimal(case_id % EIGHT_DIGITS, 8));
         }
-        (bytes, len)
+        len
     }
-}
-
-/// Up to eight digits, and how many they are. Each step splits all parts of the number at once, by a
-/// multiplication that is exact at their size: into fours of digits, then pairs, then ones.
-#[inline(always)]
-fn decimal(number: u32, least_digits: u32) -> ([u8; 8], usize) {
-    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
-    let hundreds = (fours * 10_486) >> 20 & 0x7F_0000_007F;
-    let pairs = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = (pairs * 103) >> 10 & 0xF_000F_000F_000F;
-    let digits = tens | (pairs - 10 * tens) << 8;
-    let leading_zeros = (digits | 1 << (64 - 8 * least_digits)).trailing_zeros() / 8;
-    (((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros as usize)
 }
 
 impl FromStr for CaseInfo {

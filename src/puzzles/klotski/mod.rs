@@ -29,6 +29,7 @@
 mod atlas;
 mod board;
 mod code;
+mod digits;
 mod distances;
 mod error;
 mod explore;
@@ -60,7 +61,7 @@ pub use slide::Metric;
 pub use solve::{BlockMove, Goal, Solution};
 pub use tables::Tables;
 pub(crate) use {
-    code::hex_digits,
+    digits::hex_digits,
     ids::Family,
     solve::{search_far, search_near},
     tables::{Table, TableKey},

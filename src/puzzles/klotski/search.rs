@@ -2,13 +2,16 @@
 
 use std::{hash::BuildHasher, ops::Range};
 
-use hashbrown::HashTable;
+use hashbrown::{HashTable, hash_table::Entry};
 use rustc_hash::FxBuildHasher;
 
 use super::{Metric, board::Board, skeletons::Skeletons, sweep::Sweep};
 
 /// Past this many cases, a sweep is quicker than hashing.
 const MOST_HASHED: usize = 30_000;
+
+/// The boards whose moves are found together.
+const AT_ONCE: usize = 64;
 
 /// The search met too many cases.
 pub(crate) struct TooMany;
@@ -33,7 +36,7 @@ fn hash(board: Board) -> u64 {
 impl Hashed {
     pub fn new(start: Board, metric: Metric, folded: bool) -> Self {
         let mut search = Self { metric, folded, boards: Vec::new(), layers: Vec::new(), indices: HashTable::new() };
-        search.add(start);
+        search.add(search.key(start));
         search.layers.push(0..1);
         search
     }
@@ -58,11 +61,12 @@ impl Hashed {
     }
 
     #[inline(always)]
-    fn add(&mut self, board: Board) {
-        if self.index_of(board).is_none() {
-            let (key, boards) = (self.key(board), &self.boards);
-            self.indices.insert_unique(hash(key), boards.len() as u16, |&index| hash(boards[usize::from(index)]));
-            self.boards.push(key);
+    fn add(&mut self, key: Board) {
+        let Self { boards, indices, .. } = self;
+        let at = |&index: &u16| boards[usize::from(index)];
+        if let Entry::Vacant(entry) = indices.entry(hash(key), |index| at(index) == key, |index| hash(at(index))) {
+            entry.insert(boards.len() as u16);
+            boards.push(key);
         }
     }
 
@@ -75,8 +79,14 @@ impl Hashed {
             boards.reserve(MOST_HASHED - start);
             indices.reserve((MOST_HASHED / 3).saturating_sub(start), |&index| hash(boards[usize::from(index)]));
         }
-        for index in self.last_layer() {
-            self.boards[index].neighbours(self.metric, |neighbour| self.add(neighbour));
+        // Moves are found apart from being looked up, so that a mispredicted look-up wastes less.
+        let (layer, mut keys) = (self.last_layer(), Vec::with_capacity(8 * AT_ONCE));
+        for first in layer.clone().step_by(AT_ONCE) {
+            for board in &self.boards[first..layer.end.min(first + AT_ONCE)] {
+                board.neighbours(self.metric, |neighbour| keys.push(neighbour));
+            }
+            keys.iter_mut().for_each(|board| *board = self.key(*board));
+            keys.drain(..).for_each(|key| self.add(key));
             if self.boards.len() > MOST_HASHED {
                 return Err(TooMany);
             }

@@ -10,7 +10,7 @@ use crate::{
     klotski::{CaseList, Cases, Difficulty, Scope, Selection, TypeId, UNSOLVABLE, hex_digits},
     service::{
         Context, Encoded, Fault, Question, Source, count,
-        encoded::{header, record},
+        encoded::{field, record},
         fault::InField,
         list,
     },
@@ -77,12 +77,9 @@ fn readable(Cases { codes, infos, lengths }: Cases) -> Encoded<api::ListCasesRes
     let bytes = codes.len() * readable_bytes(!infos.is_empty(), !lengths.is_empty());
     Encoded::records(word_all(codes.iter().enumerate(), bytes, |(index, code), pen| {
         record(pen, |pen| {
-            let digits = hex_digits(code.value());
-            pen.put_bytes(&header(1, digits.len()));
-            pen.put_bytes(&digits);
-            if let Some((text, len)) = infos.get(index).map(|info| info.ascii()) {
-                pen.put_bytes(&header(2, len));
-                pen.put_start_of(&text, len);
+            field(pen, 1, |pen| pen.put_bytes(&hex_digits(code.value())));
+            if let Some(info) = infos.get(index) {
+                field(pen, 2, |pen| pen.put_with(|bytes| info.write(bytes)));
             }
             if let Some(&length) = lengths.get(index) {
                 pen.put(&LENGTHS[usize::from(length)]);
