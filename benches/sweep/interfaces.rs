@@ -20,19 +20,23 @@ use crate::{
 /// A short piece of work is repeated for about this many seconds.
 const PATIENCE: f64 = 0.03;
 
-/// The fastest of at least `runs` runs.
-fn best(runs: usize, run: impl Fn() -> Sample) -> Sample {
+/// The median of at least `runs` runs. The fastest would say little: a small call takes half as long when all its
+/// threads happen to share a core.
+fn typical(runs: usize, run: impl Fn() -> Sample) -> Sample {
     let start = Instant::now();
     let samples = (0..).take_while(|&done| done < runs || start.elapsed().as_secs_f64() < PATIENCE).map(|_| run());
-    samples.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap()
+    let mut samples: Vec<_> = samples.collect();
+    samples.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    samples[(samples.len() - 1) / 2]
 }
 
 /// Two runs at least, since the first may build tables.
-fn best_warm(run: impl Fn() -> Sample) -> Sample {
-    best(2, run)
+fn typical_warm(run: impl Fn() -> Sample) -> Sample {
+    typical(2, run)
 }
 
 /// The seconds that no implementation can save.
+#[derive(Clone, Copy)]
 pub struct Costs {
     pub call: f64,
     pub byte: f64,
@@ -44,14 +48,14 @@ impl Costs {
     pub fn measure() -> Self {
         let (ceiling, bytes) = (Ceiling::start(), 1 << 27);
         Self {
-            call: best(100, || ceiling.deliver(8)).seconds,
-            byte: best(5, || ceiling.deliver(bytes)).seconds / bytes as f64,
-            piped_byte: best(5, || {
+            call: typical(100, || ceiling.deliver(8)).seconds,
+            byte: typical(5, || ceiling.deliver(bytes)).seconds / bytes as f64,
+            piped_byte: typical(5, || {
                 command::run(Command::new("head").args(["-c", &bytes.to_string(), "/dev/zero"]), &[], |_| {})
             })
             .seconds
                 / bytes as f64,
-            process: best(20, || command::run(&mut command::puzzled(["--version"]), &[], |_| {})).seconds,
+            process: typical(20, || command::run(&mut command::puzzled(["--version"]), &[], |_| {})).seconds,
         }
     }
 }
@@ -69,6 +73,12 @@ pub struct Timing {
     pub records: u64,
     /// None for the library, which is the yardstick.
     pub accounted: Option<f64>,
+}
+
+impl Timing {
+    pub fn ratio(&self) -> Option<f64> {
+        self.accounted.map(|accounted| self.sample.seconds / accounted)
+    }
 }
 
 pub struct Bench {
@@ -91,13 +101,13 @@ struct Case<'a> {
 
 impl Bench {
     pub fn time(&self, line: Line, feature: &Feature, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Timing> {
-        let warm = LazyCell::new(Box::new(|| best_warm(|| Sample::of(&feature.library))) as Box<_>);
-        let cold = || best(1, || command::report(&mut command::this("--child", line.0), ""));
+        let warm = LazyCell::new(Box::new(|| typical_warm(|| Sample::of(&feature.library))) as Box<_>);
+        let cold = || typical(1, || command::report(&mut command::this("--child", line.0), ""));
         let cold = LazyCell::new(Box::new(cold) as Box<_>);
         let mut case = Case { bench: self, line, feature, is_wanted, warm, cold, timings: Vec::new() };
 
         if let Some(avx2) = &feature.avx2 {
-            case.add("library, AVX2", 1, |case| (best_warm(|| Sample::of(avx2)), case.warm.seconds));
+            case.add("library, AVX2", 1, |case| (typical_warm(|| Sample::of(avx2)), case.warm.seconds));
         }
         match &feature.call {
             Call::List(list) => list.encodings.iter().for_each(|&encoding| case.list(list, encoding)),
@@ -139,7 +149,7 @@ impl Case<'_> {
 
     /// Times a call without decoding it. `answer` then reads the responses.
     fn call(&self, method: &str, requests: &[Bytes], keep_all: bool, answer: impl Fn(Vec<Bytes>) -> u64) -> Sample {
-        best_warm(|| {
+        typical_warm(|| {
             let (mut bytes, mut kept) = (requests.iter().map(Bytes::len).sum::<usize>(), Vec::new());
             let timed = Sample::of(|| {
                 self.bench.client.call(method, requests.to_vec(), |response| {
@@ -173,7 +183,10 @@ impl Case<'_> {
             black_box(serde_json::from_str::<api::BatchItem>(&text).unwrap());
             serde_json::to_string(&answer).unwrap().len() as u64
         };
-        Coding { protobuf: best_warm(|| Sample::of(protobuf)).seconds, json: best_warm(|| Sample::of(json)).seconds }
+        Coding {
+            protobuf: typical_warm(|| Sample::of(protobuf)).seconds,
+            json: typical_warm(|| Sample::of(json)).seconds,
+        }
     }
 
     fn question(&mut self, question: &Question, track: Option<&Track>) {
@@ -247,14 +260,14 @@ impl Case<'_> {
             self.add("command, text, --server", 1, |case| {
                 let address = case.bench.worker.to_string();
                 let arguments = [&arguments[..], &["--server", &address]].concat();
-                let sample = best_warm(|| case.command_once(&arguments, input));
+                let sample = typical_warm(|| case.command_once(&arguments, input));
                 (sample, case.bench.costs.process + case.bench.costs.call + case.warm.seconds)
             });
         }
     }
 
     fn command(&self, arguments: &[&str], input: &str) -> Sample {
-        best(1, || self.command_once(arguments, input))
+        typical(1, || self.command_once(arguments, input))
     }
 
     /// The output is counted, not read: the tests check it.

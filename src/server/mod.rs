@@ -213,6 +213,8 @@ fn plaintext(Settings { server, limits, .. }: &Settings) -> transport::Server {
         // Nor must its frames, at 256 bytes each however small, fill half of that: h2 would hang up.
         .initial_stream_window_size(256 << 10)
         .initial_connection_window_size(64 << 20)
+        // In frames of the default 16 KiB, a large request would take four times the system calls.
+        .max_frame_size(64 << 10)
         // The default of 20 would take a caller that cancels many streams at once for an attacker.
         .http2_max_pending_accept_reset_streams(Some(4096.max(limits.jobs as usize)))
 }

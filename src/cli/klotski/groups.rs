@@ -1,6 +1,6 @@
 //! `puzzled klotski types` and `groups`.
 
-use std::{fmt::Display, io::Write};
+use std::{fmt::Display, io::Write, iter::once};
 
 use clap::Args;
 
@@ -37,12 +37,15 @@ struct Table {
     out: Output,
     format: Format,
     names: &'static str,
+    /// What comes before each field in text.
+    labels: Vec<String>,
     has_header: bool,
 }
 
 impl Table {
     fn open(session: &Session, names: &'static str) -> Outcome<Self> {
-        Ok(Self { format: session.format_among(&FORMATS)?, out: session.open()?, names, has_header: false })
+        let labels = once(String::new()).chain(names.split(',').skip(1).map(|name| format!(" {name}="))).collect();
+        Ok(Self { format: session.format_among(&FORMATS)?, out: session.open()?, names, labels, has_header: false })
     }
 
     fn row(&mut self, message: &impl serde::Serialize, fields: &[&dyn Display]) -> Outcome {
@@ -53,12 +56,10 @@ impl Table {
                 self.out.csv_line(fields)?;
             }
             _ => {
-                write!(self.out, "{}", fields[0])?;
-                self.names
-                    .split(',')
-                    .zip(fields)
-                    .skip(1)
-                    .try_for_each(|(name, field)| write!(self.out, " {name}={field}"))?;
+                for (label, field) in self.labels.iter().zip(fields) {
+                    self.out.write_all(label.as_bytes())?;
+                    write!(self.out, "{field}")?;
+                }
                 writeln!(self.out)?;
             }
         }
@@ -98,7 +99,8 @@ impl Groups {
         let (workers, to_terminal) = (session.workers().await?, table.out.is_terminal());
         let mut write = |group: &api::Group| {
             let api::Group { id, type_id, pattern_id, size, seed, .. } = group;
-            let api::MirrorImages { horizontal, vertical, half_turn } = &group.mirrors.clone().unwrap_or_default();
+            let none = api::MirrorImages::default();
+            let api::MirrorImages { horizontal, vertical, half_turn } = group.mirrors.as_ref().unwrap_or(&none);
             let (toward, mirror_type) =
                 (last_word(group.toward().as_str_name()), last_word(group.mirror_type().as_str_name()).to_lowercase());
             table.row(

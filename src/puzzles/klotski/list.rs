@@ -117,8 +117,8 @@ pub struct CaseList {
     selection: Selection,
     source: Source,
     /// By family, for those in the scope.
-    groups: [Option<Arc<Groups>>; Family::COUNT],
-    distances: [Option<Arc<Distances>>; Family::COUNT],
+    groups: Vec<Option<Arc<Groups>>>,
+    distances: Vec<Option<Arc<Distances>>>,
 }
 
 impl CaseList {
@@ -134,13 +134,11 @@ impl CaseList {
                 Source::Group(tables.members(id.type_id.family()).clone(), group)
             }
         };
-        let (mut groups, mut distances) = ([const { None }; _], [const { None }; _]);
+        let (mut groups, mut distances) = (Vec::new(), Vec::new());
         for key in selection.tables() {
             match key {
-                TableKey::Groups(family) => groups[family.index()] = Some(tables.groups(family).clone()),
-                TableKey::Distances(family, metric) => {
-                    distances[family.index()] = Some(tables.distances(family, metric).clone());
-                }
+                TableKey::Groups(family) => hold(&mut groups, family, tables.groups(family)),
+                TableKey::Distances(family, metric) => hold(&mut distances, family, tables.distances(family, metric)),
                 TableKey::Members(_) => {}
             }
         }
@@ -206,6 +204,11 @@ impl CaseList {
         }
         run.bottoms.len() as u32
     }
+}
+
+fn hold<T>(by_family: &mut Vec<Option<Arc<T>>>, family: Family, table: &Arc<T>) {
+    by_family.resize(Family::COUNT, None);
+    by_family[family.index()] = Some(table.clone());
 }
 
 #[inline(always)]
