@@ -87,15 +87,19 @@ impl Blokus {
 
 /// Ends a line with cells. A crowded board has tens of thousands, which is too many for `write!`.
 fn write_cells(out: &mut Output, format: Format, start: &[&str], cells: &[api::Square]) -> io::Result<()> {
-    let ([mut before, between, after], next) =
-        if format == Format::Csv { ([",r", "c", ""], " r") } else { ([" (", ",", ")"], " (") };
     start.iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
-    let (mut row, mut column) = (itoa::Buffer::new(), itoa::Buffer::new());
+    // Single bytes are copied without a call.
+    let ([mut gap, opening, between], is_closed) =
+        if format == Format::Csv { (*b",rc", false) } else { (*b" (,", true) };
+    let mut digits = itoa::Buffer::new();
     for cell in cells {
-        for part in [before, row.format(cell.row), between, column.format(cell.column), after] {
-            out.write_all(part.as_bytes())?;
+        out.write_all(&[std::mem::replace(&mut gap, b' '), opening])?;
+        out.write_all(digits.format(cell.row).as_bytes())?;
+        out.write_all(&[between])?;
+        out.write_all(digits.format(cell.column).as_bytes())?;
+        if is_closed {
+            out.write_all(b")")?;
         }
-        before = next;
     }
     out.write_all(b"\n")
 }

@@ -80,8 +80,8 @@ pub fn main() -> ExitCode {
     let Arguments { command, session } = Arguments::parse();
     let outcome = runtime(&command, &session).map_err(Failure::from).and_then(|runtime| {
         let outcome = runtime.block_on(run(command, session));
-        // A thread may still be waiting for standard input.
-        runtime.shutdown_background();
+        // The process ends here, and a thread may still be waiting for standard input.
+        std::mem::forget(runtime);
         outcome
     });
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

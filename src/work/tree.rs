@@ -177,6 +177,8 @@ impl<T: CountTree> Job for Count<T> {
     }
 }
 
+const FEW_RECORDS: u64 = 2048;
+
 /// A tree's records, back to back.
 pub(crate) struct List<T>(pub T);
 
@@ -204,14 +206,15 @@ impl<T: ListTree> Job for List<T> {
         let (turn, mut scratch) = (Turn::current(), T::Scratch::default());
         // Room for a slice and the unit that overfills it, since growing would copy every record again.
         let mut out = Vec::with_capacity(max_len.min(SLICE_BYTES) / 4 * 5);
-        // A unit that does not fit is wasted work, so stop when another like the last would not.
-        let mut last_unit = 0;
+        // A unit that does not fit is wasted work, so stop when another like the last would not. But a caller
+        // who wants only a few records would come straight back for the rest.
+        let (mut last_unit, may_stop_short) = (0, max_records > FEW_RECORDS);
         while let Some((node, range)) = walk.next(|_| out.len() + last_unit.max(1) > max_len || turn.is_over()) {
             if range.start >= walk.span.start && range.end <= walk.span.end && tree.is_unit(&node) {
                 let before = out.len();
                 tree.list(&node, &mut scratch, &mut out).await;
                 if out.len() <= max_len {
-                    last_unit = out.len() - before;
+                    last_unit = if may_stop_short { out.len() - before } else { 0 };
                     continue;
                 }
                 // Only some of its records fit. Its children find the place where they end.
