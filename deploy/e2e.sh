@@ -5,7 +5,7 @@
 #
 # Needs kubectl, openssl, curl and GNU coreutils. The Job's volume is a folder in one node's /tmp,
 # unless STORAGE_CLASS names a class with ReadWriteMany.
-set -euo pipefail
+set -Eeuo pipefail
 shopt -s inherit_errexit
 
 if [[ $# != 1 || $1 == -* ]]; then
@@ -18,6 +18,8 @@ readonly workers=app.kubernetes.io/name=puzzled headless=puzzled-headless:50051
 readonly cases=29334498 cases_sha256=57b57577e5e8088ab3070e12c193d4e54bb8339e40894f5671e3449074aab6c3
 readonly queens_19=4968057848
 work=$(mktemp -d)
+# Over WebSockets, kubectl exec gives up on output that goes unread for a minute, as the lists here do.
+export KUBECTL_REMOTE_COMMAND_WEBSOCKETS=false
 
 k() { kubectl --namespace "$namespace" "$@"; }
 puzzled() { k exec client -- puzzled "$@"; }
@@ -39,7 +41,9 @@ eventually() {
 clean_up() {
   local status=$?
   set +e
+  trap - ERR
   if ((status != 0)); then
+    tail --lines 5 --verbose "$work"/*.log 2>/dev/null
     k get pods,jobs,persistentvolumeclaims
     k get events --field-selector type=Warning
     k logs --selector app.kubernetes.io/name --prefix --tail 5 --ignore-errors
@@ -50,6 +54,7 @@ clean_up() {
   exit "$status"
 }
 trap clean_up EXIT
+trap 'echo "FAILED: line $LINENO: status $? from $BASH_COMMAND" >&2' ERR
 
 # Applies a folder of deploy/ with the image under test, and the rest of a kustomization from stdin.
 apply() {
@@ -73,11 +78,16 @@ await_workers() {
 
 deploy_workers() {
   # Small requests fit a small cluster. The autoscaler would take them for overload, so it is pinned.
+  # On a busy node the pods get little time, and the test pauses its lists, so nothing is timed tightly.
+  local container=/spec/template/spec/containers/0
   apply "$1" <<END
 patches:
   - target: {kind: Deployment}
     patch: |
-      - {op: replace, path: /spec/template/spec/containers/0/resources/requests, value: {cpu: 100m, memory: 128Mi}}
+      - {op: replace, path: $container/resources/requests, value: {cpu: 100m, memory: 128Mi}}
+      - {op: add, path: $container/env/-, value: {name: PUZZLED__LIMITS__STALL, value: 1h}}
+      - {op: add, path: $container/livenessProbe/failureThreshold, value: 30}
+      - {op: replace, path: /spec/template/spec/terminationGracePeriodSeconds, value: 120}
   - target: {kind: HorizontalPodAutoscaler}
     patch: |
       - {op: replace, path: /spec/maxReplicas, value: 3}
@@ -85,42 +95,38 @@ END
   await_workers
 }
 
-# The sum of a pod's series that start with a text. A forwarded port passes any NetworkPolicy.
-metric() {
-  local forwarder port
+# A forwarded port passes any NetworkPolicy.
+scrape() {
+  local forwarder port status=0
   : >"$work/forward"
   kubectl --namespace "$namespace" port-forward --address 127.0.0.1 "$1" :9090 >"$work/forward" &
   forwarder=$!
-  eventually grep -q '^Forwarding' "$work/forward"
+  until grep -q '^Forwarding' "$work/forward"; do
+    kill -0 "$forwarder" 2>/dev/null || return
+    sleep 0.1
+  done
   port=$(sed -n '1s/.*:\([0-9]*\) ->.*/\1/p' "$work/forward")
-  curl --silent --show-error --fail --max-time 30 --noproxy '*' "http://127.0.0.1:$port/metrics" >"$work/metrics" || port=
-  kill "$forwarder"
-  [[ $port ]] || fail "$1 gave no metrics"
+  curl --silent --show-error --fail --max-time 30 --noproxy '*' "http://127.0.0.1:$port/metrics" >"$work/metrics" || status=$?
+  kill "$forwarder" 2>/dev/null || true
+  return "$status"
+}
+
+# The sum of a pod's series that start with a text.
+metric() {
+  eventually scrape "$1"
   awk -v name="$2" 'index($0, name) == 1 { sum += $NF } END { printf "%d\n", sum }' "$work/metrics"
 }
 
 listed_by() { metric "$1" 'puzzled_records_total{method="puzzled.v1.KlotskiService/ListCases"'; }
 
 listed_by_all() {
-  local pod sum=0 records
-  for pod in $(worker_pods); do
+  local pod pods sum=0 records
+  pods=$(worker_pods)
+  for pod in $pods; do
     records=$(listed_by "$pod")
     sum=$((sum + records))
   done
   echo "$sum"
-}
-
-# Prints the pod that has a call under way, and fails if there is none.
-busy_worker() {
-  local pod running
-  for pod in $(worker_pods); do
-    running=$(metric "$pod" puzzled_jobs_running)
-    if ((running > 0)); then
-      echo "$pod"
-      return
-    fi
-  done
-  fail "no worker has the stream open"
 }
 
 # Keeps a pod's log, which would go with the pod. The follower ends when the container does.
@@ -137,15 +143,15 @@ restart_workers() {
   for pod in $old; do follow "$pod"; done
   k rollout restart deployment/puzzled >/dev/null
   await_workers
-  wait "${followers[@]}"
+  wait "${followers[@]}" || true
   for pod in $old; do drained "$pod" || fail "$pod did not finish its drain"; done
 }
 
 kill_worker() {
   local followers=()
   follow "$1"
-  k delete "$1" --force --grace-period 0 >/dev/null 2>&1
-  wait "${followers[@]}"
+  k delete "$1" --force --grace-period 0 >/dev/null
+  wait "${followers[@]}" || true
   await_workers
 }
 
@@ -153,7 +159,7 @@ kill_worker() {
 start_list() {
   rm -f "$work/pipe" "$work/list"
   mkfifo "$work/pipe"
-  puzzled klotski cases --format packed --server "$headless" --retry-for 1m "$@" >"$work/pipe" &
+  puzzled klotski cases --format packed --server "$headless" --retry-for 5m "$@" >"$work/pipe" &
   lister=$!
   exec 3<"$work/pipe"
 }
@@ -284,8 +290,6 @@ start_and_disturb_job() {
   apply_job 19
   deleted=$(eventually running_pod 0)
   evicted=$(eventually running_pod 1)
-  # Time for a checkpoint.
-  sleep 2
   k delete "$deleted" --wait=false >/dev/null
   echo "{\"apiVersion\": \"policy/v1\", \"kind\": \"Eviction\", \"metadata\": {\"name\": \"${evicted#pod/}\"}}" |
     kubectl create --raw "/api/v1/namespaces/$namespace/pods/${evicted#pod/}/eviction" --filename - >/dev/null
@@ -318,9 +322,10 @@ counts_by() { metric "$1" 'puzzled_calls_total{method="puzzled.v1.QueensService/
 
 # Whether one command reaches every pod. DNS may lag behind the last of them.
 all_get_calls() {
-  local pod
+  local pod pods
   local -A before
-  for pod in $(worker_pods); do before[$pod]=$(counts_by "$pod"); done
+  pods=$(worker_pods)
+  for pod in $pods; do before[$pod]=$(counts_by "$pod"); done
   expect "8 queens by the headless Service" "$(puzzled queens count 8 --server "$headless" --retry-for 1m)" 92
   expect "pods behind it" "${#before[@]}" 3
   for pod in "${!before[@]}"; do
@@ -328,18 +333,31 @@ all_get_calls() {
   done
 }
 
-# Of the list's 224 MiB, the client and the pipes hold less than the 80 taken between the faults.
+# Takes more of the list until a pod meets a condition, and prints that pod. How far the client and the
+# pipes have run ahead depends on the cluster.
+take_until() {
+  local pod pods
+  pods=$(worker_pods)
+  while true; do
+    take 8
+    for pod in $pods; do
+      if "$1" "$pod"; then
+        echo "$pod"
+        return
+      fi
+    done
+  done
+}
+
+has_listed() { (($(listed_by "$1") > 0)); }
+is_busy() { (($(metric "$1" puzzled_jobs_running) > 0)); }
+
 test_spread_list() {
-  local pod records victim=
+  local victim
   start_list
   take 16
   restart_workers
-  take 80
-  for pod in $(worker_pods); do
-    records=$(listed_by "$pod")
-    ((records == 0)) || victim=$pod
-  done
-  [[ $victim ]] || fail "no new pod took over the list"
+  victim=$(take_until has_listed)
   kill_worker "$victim"
   finish_list
   pass "a list spread over the workers is right after a rolling restart and a killed pod"
@@ -350,11 +368,9 @@ test_spread_list() {
 test_single_stream() {
   local victim
   start_list --limit "$cases"
-  take 16
-  busy_worker >/dev/null
+  take_until is_busy >/dev/null
   restart_workers
-  take 80
-  victim=$(busy_worker)
+  victim=$(take_until is_busy)
   kill_worker "$victim"
   ! drained "$victim" || fail "$victim had time to drain"
   finish_list
