@@ -95,16 +95,16 @@ END
   await_workers
 }
 
+forwards_or_has_ended() { grep -q '^Forwarding' "$work/forward" || ! kill -0 "$1" 2>/dev/null; }
+
 # A forwarded port passes any NetworkPolicy.
 scrape() {
   local forwarder port status=0
   : >"$work/forward"
   kubectl --namespace "$namespace" port-forward --address 127.0.0.1 "$1" :9090 >"$work/forward" &
   forwarder=$!
-  until grep -q '^Forwarding' "$work/forward"; do
-    kill -0 "$forwarder" 2>/dev/null || return
-    sleep 0.1
-  done
+  eventually forwards_or_has_ended "$forwarder"
+  kill -0 "$forwarder" 2>/dev/null || return
   port=$(sed -n '1s/.*:\([0-9]*\) ->.*/\1/p' "$work/forward")
   curl --silent --show-error --fail --max-time 30 --noproxy '*' "http://127.0.0.1:$port/metrics" >"$work/metrics" || status=$?
   kill "$forwarder" 2>/dev/null || true

@@ -25,8 +25,8 @@ impl<const CELLS: usize> Drawing<CELLS> {
         // No branch, so that long rows are checked a vector at a time.
         let is_cell = |byte: u8| self.cells.iter().fold(false, |found, &cell| found | (byte == cell));
         while let Some(mut row) = lines.next()? {
+            row.make_ascii_uppercase();
             if !row.bytes().fold(true, |all, byte| all & is_cell(byte)) {
-                row.make_ascii_uppercase();
                 row.retain(|character| !character.is_whitespace());
                 if let Some(found) = row.chars().find(|&character| !character.is_ascii() || !is_cell(character as u8)) {
                     return Err(lines.refuse(format_args!("{found:?} is no cell: use {}", self.legend)));

@@ -54,7 +54,8 @@ impl Lines {
     pub fn open(path: &Path) -> Outcome<Self> {
         Ok(Self {
             name: name(path),
-            reader: BufReader::with_capacity(1 << 16, open(path)?),
+            // This is also the most that `batch` sends in one call, since it sends what is ready.
+            reader: BufReader::with_capacity(1 << 18, open(path)?),
             ahead: Vec::new(),
             number: 0,
         })

@@ -6,7 +6,6 @@ mod list;
 mod methods;
 mod name;
 mod retry;
-
 mod workers;
 
 pub use batch::batch;

@@ -177,6 +177,7 @@ impl<T: CountTree> Job for Count<T> {
     }
 }
 
+/// A slice of no more records than this is filled to the last.
 const FEW_RECORDS: u64 = 2048;
 
 /// A tree's records, back to back.

@@ -60,7 +60,7 @@ pub struct Exploration {
 
 impl Exploration {
     /// The most edges that one case has: eight singles times eight empty cells, and the 2×2's targets.
-    pub(crate) const MOST_EDGES: usize = 64 + 11;
+    pub const MOST_EDGES: usize = 64 + 11;
 
     /// Searches from a case.
     pub fn new(start: CommonCode, metric: Metric, extent: Extent) -> Self {

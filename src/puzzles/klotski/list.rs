@@ -137,9 +137,9 @@ impl CaseList {
         let (mut groups, mut distances) = (Vec::new(), Vec::new());
         for key in selection.tables() {
             match key {
-                TableKey::Groups(family) => hold(&mut groups, family, tables.groups(family)),
+                TableKey::Groups(family) if selection.with_info => hold(&mut groups, family, tables.groups(family)),
                 TableKey::Distances(family, metric) => hold(&mut distances, family, tables.distances(family, metric)),
-                TableKey::Members(_) => {}
+                TableKey::Groups(_) | TableKey::Members(_) => {}
             }
         }
         Ok(Self { selection, source, groups, distances })
