@@ -67,13 +67,13 @@ impl Pen<'_> {
     }
 
     #[inline(always)]
-    pub fn put_bytes<const LEN: usize>(&mut self, bytes: &[u8; LEN]) {
-        self.put_start_of(bytes, LEN);
+    pub fn put_bytes(&mut self, bytes: &[u8]) {
+        self.put_start_of(bytes, bytes.len());
     }
 
     #[inline(always)]
-    fn put_start_of<const LEN: usize>(&mut self, bytes: &[u8; LEN], len: usize) {
-        self.bytes[self.at..self.at + LEN].copy_from_slice(bytes);
+    fn put_start_of(&mut self, bytes: &[u8], len: usize) {
+        self.bytes[self.at..self.at + bytes.len()].copy_from_slice(bytes);
         self.at += len;
     }
 

@@ -1,4 +1,5 @@
-//! How messages cross the wire. Prost reads small fields twice as fast from a slice as from tonic's buffer.
+//! How messages cross the wire. Tonic's own codec would grow its buffer by doubling, and prost reads small
+//! fields twice as fast from a slice as from that buffer.
 
 use std::marker::PhantomData;
 
@@ -6,9 +7,8 @@ use bytes::{Buf, Bytes};
 use prost::Message;
 use tonic::{
     Status,
-    codec::{self, DecodeBuf},
+    codec::{self, DecodeBuf, EncodeBuf},
 };
-use tonic_prost::ProstEncoder;
 
 /// Writes `Sent` and reads `Received`.
 pub struct Codec<Sent, Received>(PhantomData<(Sent, Received)>);
@@ -22,15 +22,26 @@ impl<Sent, Received> Default for Codec<Sent, Received> {
 impl<Sent: Message + 'static, Received: Message + Default + 'static> codec::Codec for Codec<Sent, Received> {
     type Encode = Sent;
     type Decode = Received;
-    type Encoder = ProstEncoder<Sent>;
+    type Encoder = Self;
     type Decoder = Self;
 
-    fn encoder(&mut self) -> Self::Encoder {
-        ProstEncoder::default()
+    fn encoder(&mut self) -> Self {
+        Self::default()
     }
 
     fn decoder(&mut self) -> Self {
         Self::default()
+    }
+}
+
+impl<Sent: Message, Received> codec::Encoder for Codec<Sent, Received> {
+    type Item = Sent;
+    type Error = Status;
+
+    fn encode(&mut self, message: Sent, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
+        buffer.reserve(message.encoded_len());
+        message.encode_raw(buffer);
+        Ok(())
     }
 }
 

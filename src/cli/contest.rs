@@ -22,7 +22,10 @@ impl Numbers {
         if let Some(number) = self.ahead.next() {
             return Ok(Some(number));
         }
-        let Some(line) = self.lines.next()? else { return Ok(None) };
+        let mut line = String::new();
+        if !self.lines.next(&mut line)? {
+            return Ok(None);
+        }
         let number = |word: &str| {
             word.parse().map_err(|_| self.lines.refuse(format_args!("{word:.20} is not a count, row or column")))
         };

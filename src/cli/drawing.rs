@@ -24,7 +24,8 @@ impl<const CELLS: usize> Drawing<CELLS> {
         let (mut rows, mut columns, mut last_line) = (0, 0, 0);
         // No branch, so that long rows are checked a vector at a time.
         let is_cell = |byte: u8| self.cells.iter().fold(false, |found, &cell| found | (byte == cell));
-        while let Some(mut row) = lines.next()? {
+        let mut row = String::new();
+        while lines.next(&mut row)? {
             row.make_ascii_uppercase();
             if !row.bytes().fold(true, |all, byte| all & is_cell(byte)) {
                 row.retain(|character| !character.is_whitespace());

@@ -22,7 +22,7 @@ mod serve;
 mod session;
 mod signal;
 
-use std::process::ExitCode;
+use std::{num::NonZeroUsize, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -87,15 +87,18 @@ pub fn main() -> ExitCode {
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-/// Its threads only move messages, so a client needs few, however many cores there are.
+/// A command's own thread reads and writes. These only move messages, so a client needs few.
 fn runtime(command: &Command, session: &Session) -> std::io::Result<tokio::runtime::Runtime> {
-    const CLIENT_THREADS: usize = 4;
+    const MOST_CLIENT_THREADS: usize = 4;
+    let other_cores = || std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
+    let threads = match command {
+        Command::Serve(_) => session.threads.map(NonZeroUsize::get),
+        _ if session.has_client_options() => Some(other_cores().clamp(1, MOST_CLIENT_THREADS)),
+        _ => Some(1),
+    };
     let mut builder = tokio::runtime::Builder::new_multi_thread();
-    if !matches!(command, Command::Serve(_)) {
-        let threads = session.threads.or_else(|| std::thread::available_parallelism().ok());
-        builder.worker_threads(threads.map_or(1, |threads| threads.get().min(CLIENT_THREADS)));
-    } else if let Some(threads) = session.threads {
-        builder.worker_threads(threads.get());
+    if let Some(threads) = threads {
+        builder.worker_threads(threads);
     }
     builder.enable_all().build()
 }

@@ -12,7 +12,7 @@ use std::{
 
 use tokio::sync::{Semaphore, watch};
 
-use super::{Engine, Stop};
+use super::{Engine, Stop, pool::Start};
 
 /// A build outlasts its last caller by this long, so that one who tries again at once finds it under way.
 const GRACE: Duration = Duration::from_millis(25);
@@ -124,7 +124,7 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, V: Clone + Send + Sync + 'stat
     ) {
         let building = async {
             let _builder = self.builders.acquire().await;
-            self.engine.chore().spawn(build).await
+            self.engine.chore().spawn(Start::OnPool, build).await
         };
         let abandoned = async {
             loop {

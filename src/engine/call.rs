@@ -7,7 +7,7 @@ use tokio::{sync::OwnedSemaphorePermit, time::Instant};
 
 use super::{
     Engine, Reservation, Stop,
-    pool::{Account, Work},
+    pool::{Account, Start, Work},
 };
 
 /// After the cut-off, a stream has this long to send what it holds.
@@ -32,15 +32,21 @@ impl Call {
         self.engine.reserve(bytes)
     }
 
-    pub(super) fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> Work<T> {
+    pub(super) fn spawn<T: Send + 'static>(
+        &self,
+        start: Start,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Work<T> {
         // The permit is given up before the result is seen, so a caller's next call finds it free.
         let permit = self.permit.clone();
-        self.engine.pool.spawn(&self.account, work.inspect(move |_| drop(permit)))
+        self.engine.pool.spawn(&self.account, start, work.inspect(move |_| drop(permit)))
     }
 
     /// Starts work on the pool that goes on to its end.
     pub fn detach(&self, work: impl Future<Output = ()> + Send + 'static) {
-        self.spawn(work).detach();
+        if let Work::Right(task) = self.spawn(Start::OnPool, work) {
+            task.detach();
+        }
     }
 
     /// Runs work on the pool. It stops when this future is dropped, and at the deadline or the cut-off.
@@ -49,7 +55,7 @@ impl Call {
         T: Send + 'static,
         E: From<Stop> + Send + 'static,
     {
-        self.guard(async { self.spawn(work).await? }).await
+        self.guard(async { self.spawn(Start::HereIfIdle, work).await? }).await
     }
 
     /// Drops `work` at the deadline, or soon after the cut-off.

@@ -31,6 +31,8 @@ pub enum Stop {
     NoBufferMemory,
     #[error("the worker's memory for tables is all in use, or too small for this call")]
     NoTableMemory,
+    #[error("the system will not start the worker's threads; ask for fewer")]
+    NoThreads,
     #[error("the worker is shutting down")]
     Draining,
     #[error("the caller stopped reading")]
@@ -69,14 +71,19 @@ pub struct Engine {
 
 impl Engine {
     /// Must be called within a tokio runtime.
-    pub fn new(capacity: Capacity) -> std::io::Result<Arc<Self>> {
-        Ok(Arc::new(Self {
+    pub fn new(capacity: Capacity) -> Arc<Self> {
+        Arc::new(Self {
             capacity,
-            pool: Pool::new(capacity.threads)?,
+            pool: Pool::new(capacity.threads),
             jobs: Arc::new(Semaphore::new(capacity.jobs)),
             memory: Memory::new(capacity.buffer_bytes),
             cut_off: CancellationToken::new(),
-        }))
+        })
+    }
+
+    /// Otherwise they start with the first work that needs them.
+    pub fn start_threads(&self) -> Result<(), Stop> {
+        self.pool.start_threads()
     }
 
     /// Lets a call in, or refuses it at once. Its permit is held until its last work has stopped.

@@ -12,7 +12,7 @@ use std::{
 
 use super::{
     Call, Reservation, Stop,
-    pool::{TURN, Work},
+    pool::{Start, TURN, Work},
 };
 use crate::work::{Job, Place, SLICE_BYTES, Slice};
 
@@ -155,7 +155,8 @@ impl<J: Job> Slices<J> {
 
     fn start(&self, span: Range<Place>) -> InFlight<J::Output> {
         let (job, most, places) = (self.job.clone(), self.most.min(self.limit), span.clone());
-        let work = self.call.spawn(async move {
+        let start = if self.stride.is_none() { Start::HereIfIdle } else { Start::OnPool };
+        let work = self.call.spawn(start, async move {
             let began = Instant::now();
             (job.run(places, most).await, began.elapsed())
         });

@@ -38,15 +38,12 @@ where
 {
     let (sender, receiver) = mpsc::channel(1);
     let mut producing = Box::pin(produce(Sink { sender, stall: call.engine.capacity.stall }));
-    // Begun here, its first work reaches the pool while a thread is still awake for the request.
-    let early_end = (&mut producing).now_or_never();
-    let producer = AbortOnDropHandle::new(tokio::spawn(async move {
-        match early_end {
-            Some(outcome) => outcome,
-            None => call.guard(producing).await,
-        }
-    }));
-    let failure = stream::once(producer)
+    // Most small calls end here, and need no task.
+    let outcome = match (&mut producing).now_or_never() {
+        Some(outcome) => future::ok(outcome).left_future(),
+        None => AbortOnDropHandle::new(tokio::spawn(async move { call.guard(producing).await })).right_future(),
+    };
+    let failure = stream::once(outcome)
         .filter_map(|outcome| future::ready(outcome.unwrap_or_else(|_| Err(Stop::Panicked.into())).err()));
     ReceiverStream::new(receiver).map(Ok).chain(failure.map(Err))
 }

@@ -87,7 +87,8 @@ impl Server {
         settings.check()?;
         let stopped = CancellationToken::new();
         let open = |address| Port::open(address, &settings, &stopped);
-        let (transport, worker) = (transport(&settings)?, worker(&settings)?);
+        let (transport, worker) = (transport(&settings)?, worker(&settings));
+        worker.engine.start_threads().map_err(std::io::Error::other)?;
         Ok(Self {
             transport,
             routes: routes(&worker, &settings),
@@ -172,17 +173,17 @@ async fn report(health: &HealthReporter, status: ServingStatus) {
     }
 }
 
-fn worker(settings: &Settings) -> std::io::Result<Worker> {
+fn worker(settings: &Settings) -> Worker {
     Worker::new(settings.capacity(), settings.limits.table_mib as usize * MIB)
 }
 
 /// The services of a worker that has no port, for a command to call in its own process.
-pub(crate) fn embedded(threads: Option<std::num::NonZeroUsize>) -> std::io::Result<Routes> {
+pub(crate) fn embedded(threads: Option<std::num::NonZeroUsize>) -> Routes {
     let mut settings = Settings::default();
     settings.server.threads = threads;
     // Its one reader may be a pager.
     settings.limits.stall = Duration::MAX;
-    Ok(worker(&settings)?.routes(None).prepare())
+    worker(&settings).routes(None).prepare()
 }
 
 fn routes(worker: &Worker, settings: &Settings) -> Routes {

@@ -6,13 +6,13 @@ use prost::Message;
 use tonic::{Request, Streaming};
 
 use super::{
-    Answer, Answers, Context, Fault, Question, STREAM_BYTES, Source, Worker, fault::at_most, respond,
+    Answer, Answers, Context, Encoded, Fault, Question, STREAM_BYTES, Source, Worker, fault::at_most, respond,
     servers::batch_service_server::BatchService,
 };
 use crate::{
     api::{self, batch_answer::Response as Reply, batch_item::Request as Asked, limits::MAX_ID_BYTES},
     engine::{Sink, Slices},
-    work::{Job, Place, SLICE_BYTES, Slice, Turn},
+    work::{Job, Place, Slice, Turn},
 };
 
 /// The most items in one message.
@@ -20,8 +20,8 @@ const MAX_ITEMS: usize = 16_384;
 /// Counts within these bounds take some milliseconds. A longer one would hold up the answers behind it.
 const MAX_PIECES: usize = 6;
 const MAX_OPEN_ROWS: usize = 14;
-/// An answer takes several times its encoded length in memory.
-const MOST_ENCODED: usize = SLICE_BYTES / 2;
+/// What a short answer takes, with its id.
+const ANSWER_BYTES: usize = 32;
 
 async fn answer(item: &api::BatchItem, context: &Context) -> Result<Reply, Fault> {
     at_most("id", item.id.len(), MAX_ID_BYTES, "bytes")?;
@@ -76,7 +76,7 @@ struct Items {
 }
 
 impl Job for Items {
-    type Output = Vec<api::BatchAnswer>;
+    type Output = Encoded<api::RunBatchResponse>;
 
     fn places(&self) -> Place {
         self.items.len() as Place
@@ -86,23 +86,22 @@ impl Job for Items {
         // A context of its own lets go of the tables when the slice ends.
         let (context, turn) = (self.context.fork(), Turn::current());
         let items = &self.items[span.start as usize..span.end.min(span.start + Place::from(max_records)) as usize];
-        let (mut answers, mut bytes) = (Vec::with_capacity(items.len()), 0);
+        let (mut answers, mut records) = (Encoded::for_slice(), 0);
         for item in items {
             let reply = answer(item, &context).await.unwrap_or_else(|fault| Reply::Error(fault.into()));
             let id = if item.id.len() <= MAX_ID_BYTES { item.id.clone() } else { String::new() };
-            bytes += id.len() + reply.encoded_len();
-            answers.push(api::BatchAnswer { id, response: Some(reply) });
-            if bytes >= MOST_ENCODED || turn.is_over() {
+            answers.push(&api::BatchAnswer { id, response: Some(reply) });
+            records += 1;
+            if answers.is_full() || turn.is_over() {
                 break;
             }
         }
-        let records = answers.len() as u64;
         Slice { output: answers, records, steps: records, next: span.start + Place::from(records) }
     }
 }
 
 impl Source for Streaming<api::RunBatchRequest> {
-    type Response = api::RunBatchResponse;
+    type Response = Encoded<api::RunBatchResponse>;
 
     async fn pour(mut self, context: Context, sink: Sink<Self::Response>) -> Result<(), Fault> {
         while let Some(request) = self.message().await.map_err(|status| Fault::Transport(status.into()))? {
@@ -110,10 +109,10 @@ impl Source for Streaming<api::RunBatchRequest> {
             let _memory = context.call.reserve(4 * request.encoded_len() + size_of_val(&*request.items))?;
             let job = Items { items: request.items, context: context.fork() };
             let span = 0..job.places();
-            let mut slices = Slices::of_list(context.call.clone(), job, span, size_of::<api::BatchAnswer>(), None);
+            let mut slices = Slices::of_list(context.call.clone(), job, span, ANSWER_BYTES, None);
             while let Some(slice) = slices.next().await? {
                 context.count_records(slice.records);
-                sink.send(api::RunBatchResponse { answers: slice.output }).await?;
+                sink.send(slice.output).await?;
             }
         }
         Ok(())
@@ -122,7 +121,7 @@ impl Source for Streaming<api::RunBatchRequest> {
 
 #[tonic::async_trait]
 impl BatchService for Worker {
-    type RunBatchStream = Answers<api::RunBatchResponse>;
+    type RunBatchStream = Answers<Encoded<api::RunBatchResponse>>;
 
     async fn run_batch(&self, request: Request<Streaming<api::RunBatchRequest>>) -> Answer<Self::RunBatchStream> {
         Ok(respond(self.admit(&request, STREAM_BYTES)?, request.into_inner()))

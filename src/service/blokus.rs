@@ -4,8 +4,8 @@ use prost::Message;
 use tonic::Request;
 
 use super::{
-    Answer, Answers, Context, Fault, Question, Worker, list::PlainList, servers::blokus_service_server::BlokusService,
-    squares,
+    Answer, Answers, Context, Encoded, Fault, Question, Worker, list::PlainList,
+    servers::blokus_service_server::BlokusService, squares,
 };
 use crate::{
     api,
@@ -65,7 +65,7 @@ impl Question for api::ValidateBoardRequest {
 
 #[tonic::async_trait]
 impl BlokusService for Worker {
-    type ListPlacementsStream = Answers<api::ListPlacementsResponse>;
+    type ListPlacementsStream = Answers<Encoded<api::ListPlacementsResponse>>;
 
     async fn validate_board(&self, request: Request<api::ValidateBoardRequest>) -> Answer<api::ValidateBoardResponse> {
         self.ask(request).await
@@ -81,9 +81,8 @@ impl BlokusService for Worker {
                 // Only a board with many start cells needs a second response. At most 414 placements cover
                 // a cell, and 91 begin on it.
                 expected: (414 * request.start_cells.len().max(1)).min(91 * request.rows.len().pow(2)),
-                record_bytes: PLACEMENT_BYTES,
                 limit: request.limit,
-                page: |placements| api::ListPlacementsResponse { placements, progress: None },
+                push: Encoded::push,
             })
         })
         .await

@@ -1,21 +1,24 @@
-//! Readable records, written straight in protobuf's wire form. For a record of a few bytes, building a
-//! message and then encoding it would cost several times as much as sending it.
+//! Readable records in protobuf's wire form. Each is encoded where it is made, so its parts are freed while
+//! still in the cache, and the transport has only to copy. The smallest are written with no message at all.
 
 use bytes::{Buf, BufMut};
 use prost::{
     DecodeError, Message,
-    encoding::{DecodeContext, WireType},
+    encoding::{self, DecodeContext, WireType},
 };
 
 use crate::{
     api::{ListProgress, Page},
     snippet::Pen,
+    work::SLICE_BYTES,
 };
+
+/// The field that holds the records, in every response.
+const RECORDS: u8 = 1;
 
 /// On the wire, the same as an `R`.
 #[derive(Default)]
 pub(crate) struct Encoded<R> {
-    /// Field 1.
     pub records: Vec<u8>,
     pub rest: R,
 }
@@ -27,6 +30,24 @@ impl<R: Default> Encoded<R> {
 
     pub fn without_records(rest: R) -> Self {
         Self { records: Vec::new(), rest }
+    }
+
+    /// Empty, with room for a slice.
+    pub fn for_slice() -> Self {
+        Self::records(Vec::with_capacity(SLICE_BYTES))
+    }
+
+    /// For records of no known size. The last one may be large.
+    pub fn is_full(&self) -> bool {
+        self.records.len() >= SLICE_BYTES / 2
+    }
+
+    pub fn push(&mut self, record: &impl Message) {
+        encoding::message::encode(RECORDS.into(), record, &mut self.records);
+    }
+
+    pub fn push_text(&mut self, record: &String) {
+        encoding::string::encode(RECORDS.into(), record, &mut self.records);
     }
 }
 
@@ -43,7 +64,7 @@ pub(super) fn field(pen: &mut Pen, number: u8, content: impl FnOnce(&mut Pen)) {
 
 #[inline(always)]
 pub(super) fn record(pen: &mut Pen, fields: impl FnOnce(&mut Pen)) {
-    field(pen, 1, fields);
+    field(pen, RECORDS, fields);
 }
 
 impl<R: Message> Message for Encoded<R> {

@@ -35,7 +35,9 @@ impl Fault {
         match self {
             Self::Invalid { .. } => Code::InvalidArgument,
             Self::Unresumable(_) => Code::FailedPrecondition,
-            Self::Stopped(Stop::TooManyJobs | Stop::NoBufferMemory | Stop::NoTableMemory) => Code::ResourceExhausted,
+            Self::Stopped(Stop::TooManyJobs | Stop::NoBufferMemory | Stop::NoTableMemory | Stop::NoThreads) => {
+                Code::ResourceExhausted
+            }
             Self::Stopped(Stop::Draining | Stop::Stalled) => Code::Unavailable,
             Self::Stopped(Stop::Deadline) => Code::DeadlineExceeded,
             Self::Stopped(Stop::Panicked) => Code::Internal,

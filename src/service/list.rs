@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Context, Fault, Source,
+    Context, Encoded, Fault, Source,
     fault::InField,
     resume::{REPORT_INTERVAL, fraction, resume, shard},
 };
@@ -156,34 +156,37 @@ fn end(is_exhausted: bool, is_at_limit: bool) -> ListEnd {
     }
 }
 
+/// A reader takes in one response of a plain list while the next is made, and uses its memory again.
+const MOST_RECORDS: u64 = 1024;
+
 /// A list that one thread makes as fast as it can be sent.
 pub(super) struct PlainList<I: Iterator, R> {
     pub records: I,
     /// About how many records there are.
     pub expected: usize,
-    /// The memory that a record takes in a response.
-    pub record_bytes: usize,
     pub limit: Option<u64>,
-    pub page: fn(Vec<I::Item>) -> R,
+    pub push: fn(&mut Encoded<R>, &I::Item),
 }
 
 impl<I: Iterator<Item: Send> + Send + 'static, R: Page> Source for PlainList<I, R> {
-    type Response = R;
+    type Response = Encoded<R>;
 
-    async fn pour(self, context: Context, sink: Sink<R>) -> Result<(), Fault> {
+    async fn pour(self, context: Context, sink: Sink<Encoded<R>>) -> Result<(), Fault> {
         let call = context.call.clone();
         let (mut rest, limit) = (self.records.peekable(), self.limit.unwrap_or(u64::MAX));
-        let most = (SLICE_BYTES / self.record_bytes).max(1) as u64;
         call.run(async move {
             let mut records = 0;
             loop {
-                let some: Vec<_> = rest.by_ref().take(most.min(limit - records) as usize).collect();
-                records += some.len() as u64;
-                context.count_records(some.len() as u64);
+                let (mut page, earlier) = (Encoded::for_slice(), records);
+                let most = limit.min(earlier + MOST_RECORDS);
+                while let Some(record) = rest.next_if(|_| records < most && !page.is_full()) {
+                    (self.push)(&mut page, &record);
+                    records += 1;
+                }
+                context.count_records(records - earlier);
                 let end = end(rest.peek().is_none(), records == limit);
                 let fraction =
                     if end == ListEnd::Exhausted { 1.0 } else { (records as f64 / self.expected as f64).min(1.0) };
-                let mut page = (self.page)(some);
                 *page.progress_mut() = ListProgress { records, fraction, end: end.into(), ..ListProgress::default() };
                 sink.send(page).await?;
                 if end != ListEnd::Unspecified {

@@ -25,7 +25,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{StreamExt, TryFutureExt, stream::BoxStream};
+use futures_util::{StreamExt, stream::BoxStream};
 use prost::Message;
 use tokio::{sync::Semaphore, time::Instant};
 use tonic::{Request, Response, Status, codec::CompressionEncoding, service::Routes};
@@ -90,14 +90,14 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    pub fn new(capacity: Capacity, table_bytes: usize) -> std::io::Result<Self> {
-        let engine = Engine::new(capacity)?;
+    pub fn new(capacity: Capacity, table_bytes: usize) -> Self {
+        let engine = Engine::new(capacity);
         let sweeps = (capacity.buffer_bytes / 3 / SWEEP_BYTES).clamp(1, capacity.threads);
-        Ok(Self {
+        Self {
             tables: Cache::new(engine.clone(), table_bytes, Table::is_shared),
             sweeps: Semaphore::new(sweeps).into(),
             engine,
-        })
+        }
     }
 
     /// Requests may always come compressed. Responses do if `compression` is set and the caller takes it.
@@ -150,8 +150,8 @@ impl Worker {
         F: Future<Output = Result<S, Fault>> + Send + 'static,
     {
         let context = self.admit(&request, STREAM_BYTES + 4 * request.get_ref().encoded_len())?;
-        let (call, preparing) = (context.call.clone(), prepare(request.into_inner(), context.fork()));
-        Ok(call.run(preparing.map_ok(|source| respond(context, source))).await?)
+        let source = context.call.run(prepare(request.into_inner(), context.fork())).await?;
+        Ok(respond(context, source))
     }
 }
 

@@ -3,7 +3,10 @@
 use tonic::Request;
 
 use super::{
-    Answer, Answers, Context, Fault, Question, Worker, count, list, servers::queens_service_server::QueensService,
+    Answer, Answers, Context, Encoded, Fault, Question, Worker, count,
+    encoded::{field, record},
+    list,
+    servers::queens_service_server::QueensService,
     squares,
 };
 use crate::{
@@ -11,6 +14,7 @@ use crate::{
     api::{self, count_solutions_response, track_solution_count_response},
     engine::Stamp,
     queens::{Board, COUNT_PLAN, Error, MAX_COUNT_SIDE, check_side},
+    snippet::word_all,
 };
 
 impl From<Error> for Fault {
@@ -55,6 +59,17 @@ fn word_sum<T>(sum: u64, unique: bool, shard: Shard, count: fn(u64) -> T, eighth
     })
 }
 
+fn readable_bytes(n: usize) -> usize {
+    4 + n
+}
+
+/// Each as a [`api::Solution`]. A column is under 128, so its varint is its byte.
+fn readable(records: &[u8], n: usize) -> Vec<u8> {
+    word_all(records.chunks_exact(n), records.len() / n * readable_bytes(n), |columns, pen| {
+        record(pen, |pen| field(pen, 1, |pen| pen.put_bytes(columns)));
+    })
+}
+
 impl Question for api::CountSolutionsRequest {
     type Answer = api::CountSolutionsResponse;
 
@@ -74,7 +89,7 @@ impl Question for api::CountSolutionsRequest {
 #[tonic::async_trait]
 impl QueensService for Worker {
     type TrackSolutionCountStream = Answers<api::TrackSolutionCountResponse>;
-    type ListSolutionsStream = Answers<api::ListSolutionsResponse>;
+    type ListSolutionsStream = Answers<Encoded<api::ListSolutionsResponse>>;
 
     async fn count_solutions(
         &self,
@@ -107,16 +122,14 @@ impl QueensService for Worker {
             let board = board(request.n, &request.placed, &request.forbidden, request.unique)?;
             let options = list::Options::new(request.options, "list queens", board.identity())?;
             let (n, packed) = (board.n(), options.packed);
-            let word = move |records: Vec<u8>| {
-                if packed {
-                    return api::ListSolutionsResponse { packed_solutions: records.into(), ..Default::default() };
-                }
-                let solutions = records
-                    .chunks(n)
-                    .map(|record| api::Solution { columns: record.iter().map(|&column| column.into()).collect() });
-                api::ListSolutionsResponse { solutions: solutions.collect(), ..Default::default() }
+            let word = move |records: Vec<u8>| match packed {
+                true => Encoded::without_records(api::ListSolutionsResponse {
+                    packed_solutions: records.into(),
+                    ..Default::default()
+                }),
+                false => Encoded::records(readable(&records, n)),
             };
-            let record_bytes = if packed { n } else { size_of::<api::Solution>() + n * size_of::<u32>() };
+            let record_bytes = if packed { n } else { readable_bytes(n) };
             options.list(list::Worded(board.list(), word), record_bytes)
         })
         .await

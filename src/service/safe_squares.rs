@@ -3,7 +3,7 @@
 use tonic::Request;
 
 use super::{
-    Answer, Answers, Context, Fault, Question, Worker, list::PlainList,
+    Answer, Answers, Context, Encoded, Fault, Question, Worker, list::PlainList,
     servers::safe_squares_service_server::SafeSquaresService, squares,
 };
 use crate::{
@@ -39,7 +39,7 @@ impl Question for api::CountSafeSquaresRequest {
 
 #[tonic::async_trait]
 impl SafeSquaresService for Worker {
-    type MarkBoardStream = Answers<api::MarkBoardResponse>;
+    type MarkBoardStream = Answers<Encoded<api::MarkBoardResponse>>;
 
     async fn count_safe_squares(
         &self,
@@ -51,14 +51,8 @@ impl SafeSquaresService for Worker {
     async fn mark_board(&self, request: Request<api::MarkBoardRequest>) -> Answer<Self::MarkBoardStream> {
         self.open(request, |request, _| async move {
             let records = board(&request.board)?.draw(!request.plain);
-            let api::ChessBoard { rows, columns, .. } = request.board.unwrap_or_default();
-            Ok(PlainList {
-                records,
-                expected: rows as usize,
-                record_bytes: size_of::<String>() + columns as usize,
-                limit: request.limit,
-                page: |rows| api::MarkBoardResponse { rows, progress: None },
-            })
+            let expected = request.board.map_or(0, |board| board.rows as usize);
+            Ok(PlainList { records, expected, limit: request.limit, push: Encoded::push_text })
         })
         .await
     }

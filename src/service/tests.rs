@@ -20,7 +20,7 @@ struct Faulty(Worker);
 struct PanicsMidway;
 
 impl Job for PanicsMidway {
-    type Output = api::MarkBoardResponse;
+    type Output = Encoded<api::MarkBoardResponse>;
 
     fn places(&self) -> Place {
         100
@@ -28,7 +28,7 @@ impl Job for PanicsMidway {
 
     async fn run(&self, span: Range<Place>, _: u64) -> Slice<Self::Output> {
         assert!(span.start < 50, "a fault, on purpose");
-        let output = api::MarkBoardResponse { rows: vec![".".into()], progress: None };
+        let output = Encoded::without_records(api::MarkBoardResponse { rows: vec![".".into()], progress: None });
         Slice { output, records: 1, steps: 1, next: span.start + 1 }
     }
 }
@@ -43,7 +43,7 @@ impl Question for () {
 
 #[tonic::async_trait]
 impl SafeSquaresService for Faulty {
-    type MarkBoardStream = Answers<api::MarkBoardResponse>;
+    type MarkBoardStream = Answers<Encoded<api::MarkBoardResponse>>;
 
     async fn count_safe_squares(
         &self,
@@ -60,7 +60,7 @@ impl SafeSquaresService for Faulty {
 #[tokio::test]
 async fn a_panic_in_a_solver_is_internal_and_the_worker_carries_on() {
     let capacity = Capacity { threads: 1, jobs: 4, buffer_bytes: 64 * MIB, stall: Duration::from_secs(60) };
-    let service = SafeSquaresServiceServer::new(Faulty(Worker::new(capacity, 0).unwrap()));
+    let service = SafeSquaresServiceServer::new(Faulty(Worker::new(capacity, 0)));
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
     let address = format!("http://{}", incoming.local_addr().unwrap());
     tokio::spawn(Server::builder().add_service(service).serve_with_incoming(incoming));

@@ -14,10 +14,11 @@ thread_local! {
 }
 
 /// Runs one turn, which should end soon after `deadline`.
-pub(crate) fn with_deadline(deadline: Instant, turn: impl FnOnce()) {
+pub(crate) fn with_deadline<T>(deadline: Instant, turn: impl FnOnce() -> T) -> T {
     DEADLINE.set(Some(deadline));
-    turn();
+    let outcome = turn();
     DEADLINE.set(None);
+    outcome
 }
 
 /// The time that a computation has on its thread.

@@ -1,34 +1,37 @@
-//! The digits of codes and ids, eight at a time in a word.
+//! The digits of codes and ids, looked up three at a time.
 
 /// Text, and how much of it counts.
 pub(super) type Digits = ([u8; 8], u8);
 
+/// Each number's three digits, in the low bytes of a word.
+const fn threes<const COUNT: usize>(radix: usize) -> [u32; COUNT] {
+    const DIGITS: &[u8] = b"0123456789ABCDEF";
+    let (mut words, mut number) = ([0; COUNT], 0);
+    while number < COUNT {
+        let (first, second, third) = (number / radix / radix, number / radix % radix, number % radix);
+        words[number] = u32::from_le_bytes([DIGITS[first], DIGITS[second], DIGITS[third], 0]);
+        number += 1;
+    }
+    words
+}
+
 /// The nine hex digits of a code, in upper case.
 #[inline(always)]
 pub(crate) fn hex_digits(code: u64) -> [u8; 9] {
-    const BYTES: u64 = 0x0101_0101_0101_0101;
-    let digits = |nibbles: u64| {
-        nibbles + BYTES * u64::from(b'0') + ((nibbles + 6 * BYTES) >> 4 & BYTES) * u64::from(b'A' - b'9' - 1)
-    };
-    // The low eight digits, spread to a byte each.
-    let halves = (code & 0xFFFF_0000) << 16 | code & 0xFFFF;
-    let bytes = (halves << 8 | halves) & 0x00FF_00FF_00FF_00FF;
-    let mut text = [digits(code >> 32 & 15) as u8; 9];
-    text[1..].copy_from_slice(&digits((bytes << 4 | bytes) & (15 * BYTES)).to_be_bytes());
-    text
+    static THREES: [u32; 4096] = threes(16);
+    let three = |shift: u32| u128::from(THREES[(code >> shift) as usize % 4096]);
+    let text = (three(24) | three(12) << 24 | three(0) << 48).to_le_bytes();
+    *text.first_chunk().expect("nine bytes are fewer than sixteen")
 }
 
-/// Up to eight digits. Each step splits all parts of the number at once, by a multiplication that is exact
-/// at their size: into fours of digits, then pairs, then ones.
+/// Up to six digits.
 #[inline(always)]
 pub(super) const fn decimal(number: u32, least_digits: u32) -> Digits {
-    let fours = (number / 10_000) as u64 | ((number % 10_000) as u64) << 32;
-    let hundreds = (fours * 10_486) >> 20 & 0x7F_0000_007F;
-    let pairs = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = (pairs * 103) >> 10 & 0xF_000F_000F_000F;
-    let digits = tens | (pairs - 10 * tens) << 8;
-    let leading_zeros = (digits | 1 << (64 - 8 * least_digits)).trailing_zeros() / 8;
-    (((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros as u8)
+    static THREES: [u32; 1000] = threes(10);
+    let text = THREES[number as usize / 1000] as u64 | (THREES[number as usize % 1000] as u64) << 24;
+    let values = text ^ u64::from_le_bytes([b'0'; 8]);
+    let leading_zeros = (values | 1 << (48 - 8 * least_digits)).trailing_zeros() / 8;
+    ((text >> (8 * leading_zeros)).to_le_bytes(), 6 - leading_zeros as u8)
 }
 
 /// Faster for numbers as small as those of types and patterns.

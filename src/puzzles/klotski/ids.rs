@@ -211,7 +211,7 @@ impl CaseInfo {
     /// Writes the text and gives its length. Lists write millions, which is too many for `write!`.
     #[inline(always)]
     pub(crate) fn write(self, bytes: &mut [u8; 32]) -> usize {
-        const EIGHT_DIGITS: u32 = 100_000_000;
+        const MILLION: u32 = 1_000_000;
         let (Self { group: GroupId { type_id, pattern_id, letter }, case_id }, mut len) = (self, 0);
         let mut put = |(text, more): Digits| {
             bytes[len..len + 8].copy_from_slice(&text);
@@ -221,11 +221,11 @@ impl CaseInfo {
         put(([b'-'; 8], 1));
         put(short_decimal(pattern_id));
         put(([letter, b'-', 0, 0, 0, 0, 0, 0], 2));
-        if case_id < EIGHT_DIGITS {
+        if case_id < MILLION {
             put(decimal(case_id, 1));
         } else {
-            put(decimal(case_id / EIGHT_DIGITS, 1));
-            put(decimal(case_id % EIGHT_DIGITS, 8));
+            put(decimal(case_id / MILLION, 1));
+            put(decimal(case_id % MILLION, 6));
         }
         len
     }

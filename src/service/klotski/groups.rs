@@ -4,11 +4,8 @@ use super::{blocks, mirrors, text};
 use crate::{
     api,
     klotski::{Family, Group, GroupId, MirrorType, TableKey, Toward, TypeId},
-    service::{Context, Fault, Question, Source, fault::InField, list::PlainList},
+    service::{Context, Encoded, Fault, Question, Source, fault::InField, list::PlainList},
 };
-
-/// A group's message and its six short strings.
-const GROUP_BYTES: usize = size_of::<api::Group>() + 6 * 16;
 
 pub(super) fn toward(toward: Toward) -> i32 {
     i32::from(match toward {
@@ -75,7 +72,7 @@ impl Question for api::DescribeGroupRequest {
 pub(super) async fn list(
     request: api::ListGroupsRequest,
     context: Context,
-) -> Result<impl Source<Response = api::ListGroupsResponse>, Fault> {
+) -> Result<impl Source<Response = Encoded<api::ListGroupsResponse>>, Fault> {
     let types = match (request.type_id, request.pattern_id) {
         (Some(id), _) => vec![TypeId::new(id).in_field("type_id")?],
         (None, None) => TypeId::all().collect(),
@@ -91,8 +88,7 @@ pub(super) async fn list(
     Ok(PlainList {
         expected: groups.len(),
         records: groups.into_iter().map(|group| describe(&group)),
-        record_bytes: GROUP_BYTES,
         limit: request.limit,
-        page: |groups| api::ListGroupsResponse { groups, progress: None },
+        push: Encoded::push,
     })
 }

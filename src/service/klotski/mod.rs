@@ -18,8 +18,8 @@ use crate::{
 #[tonic::async_trait]
 impl KlotskiService for Worker {
     type ListCasesStream = Answers<Encoded<api::ListCasesResponse>>;
-    type ListGroupsStream = Answers<api::ListGroupsResponse>;
-    type ExploreStream = Answers<api::ExploreResponse>;
+    type ListGroupsStream = Answers<Encoded<api::ListGroupsResponse>>;
+    type ExploreStream = Answers<Encoded<api::ExploreResponse>>;
 
     async fn list_cases(&self, request: Request<api::ListCasesRequest>) -> Answer<Self::ListCasesStream> {
         self.open(request, cases::list).await

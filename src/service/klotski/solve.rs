@@ -8,7 +8,7 @@ use crate::{
         BlockMove, CommonCode, Exploration, Extent, Goal, Metric, Reached, Shape, Solution, TableKey, search_far,
         search_near,
     },
-    service::{Context, Fault, Question, SWEEP_BYTES, Source, fault::InField, list},
+    service::{Context, Encoded, Fault, Question, SWEEP_BYTES, Source, fault::InField, list},
 };
 
 /// All three ways give the same answer, so the choice is only about time.
@@ -76,13 +76,13 @@ impl Question for api::SolveRequest {
 pub(super) async fn explore(
     request: api::ExploreRequest,
     context: Context,
-) -> Result<impl Source<Response = api::ExploreResponse>, Fault> {
+) -> Result<impl Source<Response = Encoded<api::ExploreResponse>>, Fault> {
     let api::ExploreRequest { max_depth, furthest_only, with_edges, limit, .. } = request;
     let (start, metric) = (case(&context, request.start.as_ref(), "start").await?, metric(request.metric)?);
     let edges = if with_edges { Exploration::MOST_EDGES } else { 0 };
     let (word, record_bytes): (fn(_) -> _, _) = match list::is_packed(request.encoding, "encoding")? {
         true => (packed, 10 + 16 * edges),
-        false => (readable, size_of::<api::ReachedCase>() + 16 + (size_of::<String>() + 16) * edges),
+        false => (readable, 18 + 11 * edges),
     };
 
     let memory = context.call.reserve(SWEEP_BYTES)?;
@@ -97,16 +97,16 @@ pub(super) async fn explore(
     Ok(list)
 }
 
-fn packed(reached: Reached) -> api::ExploreResponse {
-    api::ExploreResponse {
+fn packed(reached: Reached) -> Encoded<api::ExploreResponse> {
+    Encoded::without_records(api::ExploreResponse {
         packed_codes: pack_codes(&reached.codes),
         packed_distances: pack(&reached.distances, |distance| distance.to_le_bytes()),
         packed_edges: pack_codes(reached.edges.as_flattened()),
         ..Default::default()
-    }
+    })
 }
 
-fn readable(reached: Reached) -> api::ExploreResponse {
+fn readable(reached: Reached) -> Encoded<api::ExploreResponse> {
     let mut edges = reached.edges.chunk_by(|a, b| a[0] == b[0]).peekable();
     let cases = reached.codes.iter().zip(&reached.distances).map(|(&code, &distance)| api::ReachedCase {
         common_code: text(code),
@@ -118,5 +118,7 @@ fn readable(reached: Reached) -> api::ExploreResponse {
             .map(|edge| text(edge[1]))
             .collect(),
     });
-    api::ExploreResponse { cases: cases.collect(), ..Default::default() }
+    let mut page = Encoded::for_slice();
+    cases.for_each(|case| page.push(&case));
+    page
 }
