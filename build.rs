@@ -2,17 +2,6 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-const RECORD_STREAMS: [&str; 8] = [
-    "ListCombinations",
-    "ListSolutions",
-    "ListCases",
-    "ListGroups",
-    "Explore",
-    "ListPlacements",
-    "MarkBoard",
-    "RunBatch",
-];
-
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
 
@@ -24,14 +13,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("descriptors.bin"), &encoded)?;
 
     let stubs = || tonic_prost_build::configure().codec_path("crate::api::codec::Codec");
-    stubs().build_server(false).bytes(".").compile_fds(compiler.file_descriptor_set())?;
+    let mut messages = tonic_prost_build::Config::new();
+    messages.prost_path("crate::api::square_lists");
+    stubs().build_server(false).bytes(".").compile_fds_with_config(compiler.file_descriptor_set(), messages)?;
 
-    // The servers are apart, since their streams of records are made in wire form.
+    // The servers are apart, since they take their responses in wire form.
     fs::create_dir_all(out.join("servers"))?;
     let mut servers = stubs().build_client(false).out_dir(out.join("servers"));
-    for method in RECORD_STREAMS {
-        let encoded = format!("crate::service::Encoded<crate::api::{method}Response>");
-        servers = servers.extern_path(format!(".puzzled.v1.{method}Response"), encoded);
+    let files = compiler.file_descriptor_set().file;
+    for method in files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method) {
+        let response = method.output_type().replace(".puzzled.v1.", "crate::api::");
+        servers = servers.extern_path(method.output_type(), format!("crate::api::encoded::Encoded<{response}>"));
     }
     servers.extern_path(".puzzled.v1", "crate::api").compile_fds(compiler.file_descriptor_set())?;
     pbjson_build::Builder::new().register_descriptors(&encoded)?.emit_fields().build(&[".puzzled"])?;

@@ -34,6 +34,7 @@ pub mod api;
 #[doc(hidden)]
 pub mod cli;
 mod client;
+mod digits;
 mod engine;
 mod puzzles;
 pub mod server;

@@ -1,5 +1,7 @@
 //! Words tens of millions of records from short, ready pieces of text.
 
+use crate::digits::short_decimal;
+
 const WIDTH: usize = 32;
 
 /// Up to 32 bytes. Copying all 32 is one store, where copying the exact length would be a call.
@@ -33,14 +35,14 @@ pub(crate) fn word_each<T, E>(
 ) -> Result<(), E> {
     const LOT: usize = 64 * 1024;
     let mut bytes = vec![0; LOT + 512 + WIDTH];
-    let mut pen = Pen { bytes: &mut bytes, at: 0 };
+    let mut pen = Pen::new(&mut bytes);
     for record in records {
         word(record, &mut pen)?;
         if pen.at >= LOT {
             take(&pen.bytes[..std::mem::take(&mut pen.at)])?;
         }
     }
-    take(&pen.bytes[..pen.at])
+    take(pen.written())
 }
 
 /// Words records into one vector. They may take `most_bytes` in all.
@@ -51,7 +53,7 @@ pub(crate) fn word_all<T>(
     mut word: impl FnMut(T, &mut Pen),
 ) -> Vec<u8> {
     let mut bytes = vec![0; most_bytes + WIDTH];
-    let mut pen = Pen { bytes: &mut bytes, at: 0 };
+    let mut pen = Pen::new(&mut bytes);
     for record in records {
         word(record, &mut pen);
     }
@@ -60,7 +62,21 @@ pub(crate) fn word_all<T>(
     bytes
 }
 
-impl Pen<'_> {
+impl<'a> Pen<'a> {
+    pub fn new(bytes: &'a mut [u8]) -> Self {
+        Self { bytes, at: 0 }
+    }
+
+    pub fn written(&self) -> &[u8] {
+        &self.bytes[..self.at]
+    }
+
+    #[inline(always)]
+    pub fn put_number(&mut self, number: u16) {
+        let (text, len) = short_decimal(number);
+        self.put_start_of(&text, len.into());
+    }
+
     #[inline(always)]
     pub fn put(&mut self, snippet: &Snippet) {
         self.put_start_of(&snippet.bytes, snippet.len);
@@ -72,7 +88,7 @@ impl Pen<'_> {
     }
 
     #[inline(always)]
-    fn put_start_of(&mut self, bytes: &[u8], len: usize) {
+    pub fn put_start_of(&mut self, bytes: &[u8], len: usize) {
         self.bytes[self.at..self.at + bytes.len()].copy_from_slice(bytes);
         self.at += len;
     }

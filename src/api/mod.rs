@@ -1,8 +1,11 @@
 //! The messages and clients of the gRPC API, generated from `proto/puzzled/v1`.
 
 pub(crate) mod codec;
+pub(crate) mod encoded;
 pub(crate) mod limits;
 mod page;
+mod square_lists;
+pub(crate) mod wire;
 
 pub use generated::*;
 pub use page::Page;

@@ -16,7 +16,7 @@ use super::{
     picture::{Gallery, MAX_NOTES, Paint, Picture},
     session::Format,
 };
-use crate::{api, blokus::MAX_SIDE, client};
+use crate::{api, blokus::MAX_SIDE, client, snippet::Pen};
 
 /// One player's pieces on a Blokus board
 #[derive(Subcommand)]
@@ -88,18 +88,16 @@ impl Blokus {
 /// Ends a line with cells. A crowded board has tens of thousands, which is too many for `write!`.
 fn write_cells(out: &mut Output, format: Format, start: &[&str], cells: &[api::Square]) -> io::Result<()> {
     start.iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
-    // Single bytes are copied without a call.
-    let ([mut gap, opening, between], is_closed) =
-        if format == Format::Csv { (*b",rc", false) } else { (*b" (,", true) };
-    let mut digits = itoa::Buffer::new();
+    let ([mut gap, opening, between], closing) = if format == Format::Csv { (*b",rc", 0) } else { (*b" (,", 1) };
+    let mut text = [0; 64];
     for cell in cells {
-        out.write_all(&[std::mem::replace(&mut gap, b' '), opening])?;
-        out.write_all(digits.format(cell.row).as_bytes())?;
-        out.write_all(&[between])?;
-        out.write_all(digits.format(cell.column).as_bytes())?;
-        if is_closed {
-            out.write_all(b")")?;
-        }
+        let mut pen = Pen::new(&mut text);
+        pen.put_bytes(&[std::mem::replace(&mut gap, b' '), opening]);
+        pen.put_number(cell.row as u16);
+        pen.put_bytes(&[between]);
+        pen.put_number(cell.column as u16);
+        pen.put_start_of(b")", closing);
+        out.write_all(pen.written())?;
     }
     out.write_all(b"\n")
 }

@@ -52,7 +52,7 @@ pub async fn count<T: Tracking, E: From<Error>>(
         request.options().resume_token = token;
         let mut retry = Retry::new(workers);
         loop {
-            let mut reports = retry.call(&request).await?;
+            let mut reports = retry.call(request.encoded()).await?;
             let failure = loop {
                 let (sum, in_eighths, progress) = match reports.message().await.map(|report| report.map(T::read)) {
                     Ok(Some((sum, in_eighths, Some(progress)))) => (sum, in_eighths, progress),

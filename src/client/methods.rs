@@ -1,55 +1,95 @@
 //! The API's methods, by their requests, so that retries can be written once.
 
-use tonic::{Status, Streaming, codec::CompressionEncoding};
+use http::uri::PathAndQuery;
+use prost::Message;
+use tonic::{Request, Status, Streaming, client::Grpc, codec::CompressionEncoding};
 
 use super::workers::Connection;
 use crate::api::{
-    batch_service_client::BatchServiceClient, blokus_service_client::BlokusServiceClient,
-    klotski_service_client::KlotskiServiceClient, moves_service_client::MovesServiceClient,
-    queens_service_client::QueensServiceClient, safe_squares_service_client::SafeSquaresServiceClient,
-    track_solution_count_response::Sum, *,
+    codec::Codec,
+    encoded::Encoded,
+    track_solution_count_response::Sum,
+    wire::{Content, Wire},
+    *,
 };
 
-/// A request that knows its method.
-pub trait Method: Clone + Send + Sync + 'static {
+/// A request that knows its method. The generated clients would need a whole copy of it for each try.
+pub trait Method: Message + Clone + Default + 'static {
     type Response: Send;
 
-    fn call(self, connection: Connection) -> impl Future<Output = Result<Self::Response, Status>> + Send;
+    fn encoded(&self) -> Encoded<Self> {
+        Encoded::of(self)
+    }
+
+    fn call(
+        request: Encoded<Self>,
+        connection: Connection,
+    ) -> impl Future<Output = Result<Self::Response, Status>> + Send;
+}
+
+async fn client(connection: Connection) -> Result<Grpc<Connection>, Status> {
+    let client = Grpc::new(connection).accept_compressed(CompressionEncoding::Zstd);
+    let mut client = client.accept_compressed(CompressionEncoding::Gzip);
+    client.ready().await?;
+    Ok(client)
 }
 
 macro_rules! methods {
-    ($($request:ty => $client:ident.$method:ident($wrap:expr) -> $response:ty;)*) => {$(
+    ($($request:ty => $kind:ident($name:literal) -> $response:ty $(, $encoded:expr)?;)*) => {$(
         impl Method for $request {
             type Response = $response;
 
-            async fn call(self, connection: Connection) -> Result<$response, Status> {
-                let client = $client::new(connection).accept_compressed(CompressionEncoding::Zstd);
-                Ok(client.accept_compressed(CompressionEncoding::Gzip).$method($wrap(self)).await?.into_inner())
+            $(fn encoded(&self) -> Encoded<Self> {
+                $encoded(self)
+            })?
+
+            async fn call(request: Encoded<Self>, connection: Connection) -> Result<$response, Status> {
+                let path = PathAndQuery::from_static(concat!("/puzzled.v1.", $name));
+                Ok(client(connection).await?.$kind(Request::new(request), path, Codec::default()).await?.into_inner())
             }
         }
     )*};
 }
 
-use std::convert::identity as one;
-
 methods! {
-    TrackCombinationCountRequest => MovesServiceClient.track_combination_count(one) -> Streaming<TrackCombinationCountResponse>;
-    ListCombinationsRequest => MovesServiceClient.list_combinations(one) -> Streaming<ListCombinationsResponse>;
-    TrackSolutionCountRequest => QueensServiceClient.track_solution_count(one) -> Streaming<TrackSolutionCountResponse>;
-    ListSolutionsRequest => QueensServiceClient.list_solutions(one) -> Streaming<ListSolutionsResponse>;
-    ListCasesRequest => KlotskiServiceClient.list_cases(one) -> Streaming<ListCasesResponse>;
-    CountCasesRequest => KlotskiServiceClient.count_cases(one) -> CountCasesResponse;
-    ListTypesRequest => KlotskiServiceClient.list_types(one) -> ListTypesResponse;
-    ListGroupsRequest => KlotskiServiceClient.list_groups(one) -> Streaming<ListGroupsResponse>;
-    DescribeGroupRequest => KlotskiServiceClient.describe_group(one) -> DescribeGroupResponse;
-    DescribeCasesRequest => KlotskiServiceClient.describe_cases(one) -> DescribeCasesResponse;
-    SolveRequest => KlotskiServiceClient.solve(one) -> SolveResponse;
-    ExploreRequest => KlotskiServiceClient.explore(one) -> Streaming<ExploreResponse>;
-    ValidateBoardRequest => BlokusServiceClient.validate_board(one) -> ValidateBoardResponse;
-    ListPlacementsRequest => BlokusServiceClient.list_placements(one) -> Streaming<ListPlacementsResponse>;
-    CountSafeSquaresRequest => SafeSquaresServiceClient.count_safe_squares(one) -> CountSafeSquaresResponse;
-    MarkBoardRequest => SafeSquaresServiceClient.mark_board(one) -> Streaming<MarkBoardResponse>;
-    RunBatchRequest => BatchServiceClient.run_batch(tokio_stream::once) -> Streaming<RunBatchResponse>;
+    TrackCombinationCountRequest => server_streaming("MovesService/TrackCombinationCount") -> Streaming<TrackCombinationCountResponse>;
+    ListCombinationsRequest => server_streaming("MovesService/ListCombinations") -> Streaming<ListCombinationsResponse>;
+    TrackSolutionCountRequest => server_streaming("QueensService/TrackSolutionCount") -> Streaming<TrackSolutionCountResponse>;
+    ListSolutionsRequest => server_streaming("QueensService/ListSolutions") -> Streaming<ListSolutionsResponse>;
+    ListCasesRequest => server_streaming("KlotskiService/ListCases") -> Streaming<ListCasesResponse>;
+    CountCasesRequest => unary("KlotskiService/CountCases") -> CountCasesResponse;
+    ListTypesRequest => unary("KlotskiService/ListTypes") -> ListTypesResponse;
+    ListGroupsRequest => server_streaming("KlotskiService/ListGroups") -> Streaming<ListGroupsResponse>;
+    DescribeGroupRequest => unary("KlotskiService/DescribeGroup") -> DescribeGroupResponse;
+    DescribeCasesRequest => unary("KlotskiService/DescribeCases") -> DescribeCasesResponse;
+    SolveRequest => unary("KlotskiService/Solve") -> SolveResponse;
+    ExploreRequest => server_streaming("KlotskiService/Explore") -> Streaming<ExploreResponse>;
+    ValidateBoardRequest => unary("BlokusService/ValidateBoard") -> ValidateBoardResponse;
+    ListPlacementsRequest => server_streaming("BlokusService/ListPlacements") -> Streaming<ListPlacementsResponse>;
+    CountSafeSquaresRequest => unary("SafeSquaresService/CountSafeSquares") -> CountSafeSquaresResponse, count_board;
+    MarkBoardRequest => server_streaming("SafeSquaresService/MarkBoard") -> Streaming<MarkBoardResponse>, mark_board;
+    RunBatchRequest => server_streaming("BatchService/RunBatch") -> Streaming<RunBatchResponse>;
+}
+
+/// The first field of both requests for safe squares, which may hold 100,000 squares.
+fn board_field(board: &Option<ChessBoard>) -> Wire {
+    let Some(ChessBoard { rows, columns, queens, knights, pawns }) = board else { return Wire::default() };
+    let mut wire = Wire(Vec::with_capacity(32 + 10 * (queens.len() + knights.len() + pawns.len())));
+    wire.nest(1, |wire| {
+        ChessBoard { rows: *rows, columns: *columns, ..Default::default() }.write(wire);
+        for (number, squares) in [(3, queens), (4, knights), (5, pawns)] {
+            wire.squares(number, squares.iter().map(Into::into));
+        }
+    });
+    wire
+}
+
+fn count_board(CountSafeSquaresRequest { board }: &CountSafeSquaresRequest) -> Encoded<CountSafeSquaresRequest> {
+    Encoded::from_wire(board_field(board))
+}
+
+fn mark_board(&MarkBoardRequest { ref board, plain, limit }: &MarkBoardRequest) -> Encoded<MarkBoardRequest> {
+    Encoded::new(board_field(board), MarkBoardRequest { board: None, plain, limit })
 }
 
 /// The request of a list that shards and resumes.

@@ -128,7 +128,8 @@ impl<J: Job> Slices<J> {
         self.recent_steps = MEMORY * self.recent_steps + slice.steps.max(1) as f64;
         self.recent_load = MEMORY * self.recent_load + load;
         let ideal = (self.recent_steps / self.recent_load) as u64;
-        let stride = ideal.min(4 * self.stride.unwrap_or(slice.steps)).clamp(1, u32::MAX.into());
+        // The first slice may have been short, and more like it share a small job among the threads.
+        let stride = ideal.min(self.stride.map_or(slice.steps, |stride| 4 * stride)).clamp(1, u32::MAX.into());
         *self.stride.insert(stride)
     }
 

@@ -6,11 +6,17 @@ use prost::Message;
 use tonic::{Request, Streaming};
 
 use super::{
-    Answer, Answers, Context, Encoded, Fault, Question, STREAM_BYTES, Source, Worker, fault::at_most, respond,
+    Answers, Context, Encoded, Fault, Opened, Question, Records, STREAM_BYTES, Source, Worker, fault::at_most, respond,
     servers::batch_service_server::BatchService,
 };
 use crate::{
-    api::{self, batch_answer::Response as Reply, batch_item::Request as Asked, limits::MAX_ID_BYTES},
+    api::{
+        self,
+        batch_answer::Response as Reply,
+        batch_item::Request as Asked,
+        limits::MAX_ID_BYTES,
+        wire::{Content, Text, Wire},
+    },
     engine::{Sink, Slices},
     work::{Job, Place, Slice, Turn},
 };
@@ -23,51 +29,58 @@ const MAX_OPEN_ROWS: usize = 14;
 /// What a short answer takes, with its id.
 const ANSWER_BYTES: usize = 32;
 
-async fn answer(item: &api::BatchItem, context: &Context) -> Result<Reply, Fault> {
+/// Writes the field of an [`api::BatchAnswer`] that holds this kind of reply.
+fn reply<R: Default>(kind: fn(R) -> Reply, content: &impl Content, wire: &mut Wire) {
+    let mut key_and_len = [0; 2];
+    kind(R::default()).encode(&mut &mut key_and_len[..]);
+    wire.field(key_and_len[0] >> 3, content);
+}
+
+/// Writes nothing if it fails.
+async fn answer(item: &api::BatchItem, context: &Context, wire: &mut Wire) -> Result<(), Fault> {
     at_most("id", item.id.len(), MAX_ID_BYTES, "bytes")?;
     let too_long = |field, count, what, limit, method| {
         Fault::invalid(field, format_args!("a batch takes up to {limit} {what}, but this has {count}; call {method}"))
     };
-    Ok(
-        match item
-            .request
-            .as_ref()
-            .ok_or_else(|| Fault::invalid("request", "the item holds no request that this worker knows"))?
-        {
-            Asked::CountCombinations(request) => match request.pieces.len() {
-                pieces @ ..=crate::moves::MAX_PIECES if pieces > MAX_PIECES => {
-                    return Err(too_long(
-                        "pieces",
-                        pieces,
-                        "pieces",
-                        MAX_PIECES,
-                        "CountCombinations or TrackCombinationCount",
-                    ));
-                }
-                _ => Reply::CountCombinations(request.answer(context).await?),
-            },
-            Asked::CountSolutions(request) => match (request.n as usize).saturating_sub(request.placed.len()) {
-                rows if rows > MAX_OPEN_ROWS && request.n <= crate::queens::MAX_COUNT_SIDE => {
-                    return Err(too_long(
-                        "n",
-                        rows,
-                        "rows without a placed queen",
-                        MAX_OPEN_ROWS,
-                        "CountSolutions or TrackSolutionCount",
-                    ));
-                }
-                _ => Reply::CountSolutions(request.answer(context).await?),
-            },
-            Asked::CountCases(request) => Reply::CountCases(request.answer(context).await?),
-            Asked::ListTypes(request) => Reply::ListTypes(request.answer(context).await?),
-            Asked::DescribeGroup(request) => Reply::DescribeGroup(request.answer(context).await?),
-            Asked::DescribeCases(request) => Reply::DescribeCases(request.answer(context).await?),
-            Asked::ConvertCases(request) => Reply::ConvertCases(request.answer(context).await?),
-            Asked::Solve(request) => Reply::Solve(request.answer(context).await?),
-            Asked::ValidateBoard(request) => Reply::ValidateBoard(request.answer(context).await?),
-            Asked::CountSafeSquares(request) => Reply::CountSafeSquares(request.answer(context).await?),
+    match item
+        .request
+        .as_ref()
+        .ok_or_else(|| Fault::invalid("request", "the item holds no request that this worker knows"))?
+    {
+        Asked::CountCombinations(request) => match request.pieces.len() {
+            pieces @ ..=crate::moves::MAX_PIECES if pieces > MAX_PIECES => {
+                return Err(too_long(
+                    "pieces",
+                    pieces,
+                    "pieces",
+                    MAX_PIECES,
+                    "CountCombinations or TrackCombinationCount",
+                ));
+            }
+            _ => reply(Reply::CountCombinations, &request.answer(context).await?, wire),
         },
-    )
+        Asked::CountSolutions(request) => match (request.n as usize).saturating_sub(request.placed.len()) {
+            rows if rows > MAX_OPEN_ROWS && request.n <= crate::queens::MAX_COUNT_SIDE => {
+                return Err(too_long(
+                    "n",
+                    rows,
+                    "rows without a placed queen",
+                    MAX_OPEN_ROWS,
+                    "CountSolutions or TrackSolutionCount",
+                ));
+            }
+            _ => reply(Reply::CountSolutions, &request.answer(context).await?, wire),
+        },
+        Asked::CountCases(request) => reply(Reply::CountCases, &request.answer(context).await?, wire),
+        Asked::ListTypes(request) => reply(Reply::ListTypes, &request.answer(context).await?, wire),
+        Asked::DescribeGroup(request) => reply(Reply::DescribeGroup, &request.answer(context).await?, wire),
+        Asked::DescribeCases(request) => reply(Reply::DescribeCases, &request.answer(context).await?, wire),
+        Asked::ConvertCases(request) => reply(Reply::ConvertCases, &request.answer(context).await?, wire),
+        Asked::Solve(request) => reply(Reply::Solve, &request.answer(context).await?, wire),
+        Asked::ValidateBoard(request) => reply(Reply::ValidateBoard, &request.answer(context).await?, wire),
+        Asked::CountSafeSquares(request) => reply(Reply::CountSafeSquares, &request.answer(context).await?, wire),
+    }
+    Ok(())
 }
 
 struct Items {
@@ -86,24 +99,29 @@ impl Job for Items {
         // A context of its own lets go of the tables when the slice ends.
         let (context, turn) = (self.context.fork(), Turn::current());
         let items = &self.items[span.start as usize..span.end.min(span.start + Place::from(max_records)) as usize];
-        let (mut answers, mut records) = (Encoded::for_slice(), 0);
+        let (mut answers, mut records, mut wire) = (Records::new(), 0, Wire::default());
         for item in items {
-            let reply = answer(item, &context).await.unwrap_or_else(|fault| Reply::Error(fault.into()));
-            let id = if item.id.len() <= MAX_ID_BYTES { item.id.clone() } else { String::new() };
-            answers.push(&api::BatchAnswer { id, response: Some(reply) });
+            wire.0.clear();
+            if (1..=MAX_ID_BYTES).contains(&item.id.len()) {
+                wire.field(1, &Text(&item.id));
+            }
+            if let Err(fault) = answer(item, &context, &mut wire).await {
+                reply(Reply::Error, &api::EntryError::from(fault), &mut wire);
+            }
+            answers.push(&wire);
             records += 1;
             if answers.is_full() || turn.is_over() {
                 break;
             }
         }
-        Slice { output: answers, records, steps: records, next: span.start + Place::from(records) }
+        Slice { output: answers.into_response(), records, steps: records, next: span.start + Place::from(records) }
     }
 }
 
 impl Source for Streaming<api::RunBatchRequest> {
-    type Response = Encoded<api::RunBatchResponse>;
+    type Response = api::RunBatchResponse;
 
-    async fn pour(mut self, context: Context, sink: Sink<Self::Response>) -> Result<(), Fault> {
+    async fn pour(mut self, context: Context, sink: Sink<Encoded<Self::Response>>) -> Result<(), Fault> {
         while let Some(request) = self.message().await.map_err(|status| Fault::Transport(status.into()))? {
             at_most("items", request.items.len(), MAX_ITEMS, "items in one message")?;
             let _memory = context.call.reserve(4 * request.encoded_len() + size_of_val(&*request.items))?;
@@ -121,9 +139,9 @@ impl Source for Streaming<api::RunBatchRequest> {
 
 #[tonic::async_trait]
 impl BatchService for Worker {
-    type RunBatchStream = Answers<Encoded<api::RunBatchResponse>>;
+    type RunBatchStream = Answers<api::RunBatchResponse>;
 
-    async fn run_batch(&self, request: Request<Streaming<api::RunBatchRequest>>) -> Answer<Self::RunBatchStream> {
+    async fn run_batch(&self, request: Request<Streaming<api::RunBatchRequest>>) -> Opened<Self::RunBatchStream> {
         Ok(respond(self.admit(&request, STREAM_BYTES)?, request.into_inner()))
     }
 }

@@ -1,19 +1,24 @@
 //! `BlokusService`.
 
+use std::io::Write;
+
 use prost::Message;
 use tonic::Request;
 
 use super::{
-    Answer, Answers, Context, Encoded, Fault, Question, Worker, list::PlainList,
+    Answer, Answers, Context, Fault, Opened, Question, Worker, list::PlainList,
     servers::blokus_service_server::BlokusService, squares,
 };
 use crate::{
-    api,
-    blokus::{Board, Error, Placement, Rule, Violation},
+    api::{
+        self,
+        wire::{Content, Text, Wire},
+    },
+    blokus::{Board, Error, Placement, Rule, Verdict, Violation},
 };
 
-/// A placement's message, name and five cells.
-const PLACEMENT_BYTES: usize = size_of::<api::Placement>() + 8 + 5 * size_of::<api::Square>();
+/// Every other cell can be a piece, and be named in violations too.
+const CELL_BYTES: usize = 96;
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
@@ -27,45 +32,53 @@ impl From<Error> for Fault {
     }
 }
 
-fn placement(placement: Placement) -> api::Placement {
-    api::Placement { piece: placement.name().into(), cells: placement.cells().map(Into::into).collect() }
+/// As an [`api::Placement`].
+impl Content for Placement {
+    fn write(&self, wire: &mut Wire) {
+        wire.field(1, &Text(self.name()));
+        wire.squares(2, self.cells());
+    }
 }
 
-fn violation(violation: Violation) -> api::Violation {
-    let rule = match violation.rule {
-        Rule::RegionTooLarge => api::BlokusRule::RegionTooLarge,
-        Rule::PieceRepeated(_) => api::BlokusRule::PieceRepeated,
-        Rule::NotJoined => api::BlokusRule::NotJoined,
-        Rule::StartNotCovered => api::BlokusRule::StartNotCovered,
-    };
-    api::Violation {
-        rule: rule.into(),
-        message: violation.to_string(),
-        cells: violation.cells.into_iter().map(Into::into).collect(),
+/// As an [`api::Violation`].
+impl Content for Violation {
+    fn write(&self, wire: &mut Wire) {
+        let rule = match self.rule {
+            Rule::RegionTooLarge => api::BlokusRule::RegionTooLarge,
+            Rule::PieceRepeated(_) => api::BlokusRule::PieceRepeated,
+            Rule::NotJoined => api::BlokusRule::NotJoined,
+            Rule::StartNotCovered => api::BlokusRule::StartNotCovered,
+        };
+        api::Violation { rule: rule.into(), ..Default::default() }.write(wire);
+        wire.nest(2, |Wire(message)| write!(message, "{self}").expect("a vector takes all that is written"));
+        wire.squares(3, self.cells.iter().copied());
+    }
+}
+
+/// As an [`api::ValidateBoardResponse`].
+impl Content for Verdict {
+    fn write(&self, wire: &mut Wire) {
+        api::ValidateBoardResponse { valid: self.violations.is_empty(), ..Default::default() }.write(wire);
+        self.violations.iter().for_each(|violation| wire.field(2, violation));
+        self.pieces.iter().for_each(|piece| wire.field(3, piece));
     }
 }
 
 impl Question for api::ValidateBoardRequest {
-    type Answer = api::ValidateBoardResponse;
+    type Answer = Verdict;
 
-    /// Every other cell can be a piece.
     fn memory(&self) -> usize {
-        self.encoded_len() * PLACEMENT_BYTES
+        self.encoded_len() * CELL_BYTES
     }
 
-    async fn answer(&self, _: &Context) -> Result<Self::Answer, Fault> {
-        let verdict = Board::new(&self.rows, &squares(&self.start_cells))?.validate();
-        Ok(api::ValidateBoardResponse {
-            valid: verdict.violations.is_empty(),
-            violations: verdict.violations.into_iter().map(violation).collect(),
-            pieces: verdict.pieces.into_iter().map(placement).collect(),
-        })
+    async fn answer(&self, _: &Context) -> Result<Verdict, Fault> {
+        Ok(Board::new(&self.rows, &squares(&self.start_cells))?.validate())
     }
 }
 
 #[tonic::async_trait]
 impl BlokusService for Worker {
-    type ListPlacementsStream = Answers<Encoded<api::ListPlacementsResponse>>;
+    type ListPlacementsStream = Answers<api::ListPlacementsResponse>;
 
     async fn validate_board(&self, request: Request<api::ValidateBoardRequest>) -> Answer<api::ValidateBoardResponse> {
         self.ask(request).await
@@ -74,16 +87,12 @@ impl BlokusService for Worker {
     async fn list_placements(
         &self,
         request: Request<api::ListPlacementsRequest>,
-    ) -> Answer<Self::ListPlacementsStream> {
+    ) -> Opened<Self::ListPlacementsStream> {
         self.open(request, |request, _| async move {
-            Ok(PlainList {
-                records: Board::new(&request.rows, &squares(&request.start_cells))?.placements()?.map(placement),
-                // Only a board with many start cells needs a second response. At most 414 placements cover
-                // a cell, and 91 begin on it.
-                expected: (414 * request.start_cells.len().max(1)).min(91 * request.rows.len().pow(2)),
-                limit: request.limit,
-                push: Encoded::push,
-            })
+            let placements = Board::new(&request.rows, &squares(&request.start_cells))?.placements()?;
+            // Only a board with many start cells has thousands. At most 414 placements cover a cell, and 91 begin on it.
+            let expected = (414 * request.start_cells.len().max(1)).min(91 * request.rows.len().pow(2));
+            Ok(PlainList::new(placements, expected, request.limit))
         })
         .await
     }

@@ -65,7 +65,16 @@ impl Context {
 
     /// Waits for several tables, which are built side by side.
     pub async fn need_all(&self, keys: impl IntoIterator<Item = TableKey>) -> Result<(), Stop> {
-        try_join_all(keys.into_iter().map(|key| self.need(key))).await.map(drop)
+        let mut missing = Vec::new();
+        keys.into_iter().for_each(|key| {
+            if !missing.contains(&key) && !key.source().into_iter().chain([key]).all(|key| self.take_if_built(key)) {
+                missing.push(key);
+            }
+        });
+        if !missing.is_empty() {
+            Box::pin(try_join_all(missing.into_iter().map(|key| self.need(key)))).await?;
+        }
+        Ok(())
     }
 
     async fn load(&self, key: TableKey) -> Result<(), Stop> {

@@ -2,12 +2,14 @@
 
 use std::time::Instant;
 
+use prost::Message;
+
 use super::{
     Context, Fault, Source,
     resume::{self, REPORT_INTERVAL, fraction, resume},
 };
 use crate::{
-    api::{self, CountProgress},
+    api::{self, CountProgress, encoded::Encoded},
     engine::{Position, Reservation, Sink, Slices, Stamp, Stop},
     work::{Job, Place, Shard},
 };
@@ -75,11 +77,11 @@ impl<J, F, R> Source for Tracked<J, F>
 where
     J: Job<Output = u64>,
     F: Fn(u64, CountProgress) -> R + Send + Sync + 'static,
-    R: Send + 'static,
+    R: Message + Default + 'static,
 {
     type Response = R;
 
-    async fn pour(self, context: Context, sink: Sink<R>) -> Result<(), Fault> {
+    async fn pour(self, context: Context, sink: Sink<Encoded<R>>) -> Result<(), Fault> {
         let Self { job, stamp, from: mut position, word, _memory } = self;
         let span = 0..job.places();
         let mut slices = Slices::of_count(context.call.clone(), job, position.place..span.end);
@@ -97,7 +99,7 @@ where
                     done,
                     plan: stamp.plan(),
                 };
-                sink.send(word(position.sum, progress)).await?;
+                sink.send(Encoded::as_it_is(word(position.sum, progress))).await?;
                 last_sent = Some(Instant::now());
             }
             if outcome?.is_none() || done {

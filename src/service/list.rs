@@ -1,17 +1,18 @@
 //! Streams of records: the big lists, which shard and resume, and the plain ones, which take a limit.
 
 use std::{
+    marker::PhantomData,
     ops::Range,
     time::{Duration, Instant},
 };
 
 use super::{
-    Context, Encoded, Fault, Source,
+    Context, Encoded, Fault, Records, Source,
     fault::InField,
     resume::{REPORT_INTERVAL, fraction, resume, shard},
 };
 use crate::{
-    api::{self, ListEnd, ListProgress, Page},
+    api::{self, ListEnd, ListProgress, Page, wire::Content},
     engine::{Position, Reservation, Sink, Slices, Stamp, Stop},
     work::{Job, Place, SLICE_BYTES, Shard, Slice, pause},
 };
@@ -94,8 +95,8 @@ impl<J: Job> List<J> {
     }
 }
 
-impl<J: Job<Output: Page>> Source for List<J> {
-    type Response = J::Output;
+impl<J: Job<Output = Encoded<R>>, R: Page> Source for List<J> {
+    type Response = R;
 
     async fn pour(self, context: Context, sink: Sink<J::Output>) -> Result<(), Fault> {
         let Self { job, span, from, record_bytes, limit, stamp, memory: _memory } = self;
@@ -160,16 +161,22 @@ fn end(is_exhausted: bool, is_at_limit: bool) -> ListEnd {
 const MOST_RECORDS: u64 = 1024;
 
 /// A list that one thread makes as fast as it can be sent.
-pub(super) struct PlainList<I: Iterator, R> {
-    pub records: I,
-    /// About how many records there are.
-    pub expected: usize,
-    pub limit: Option<u64>,
-    pub push: fn(&mut Encoded<R>, &I::Item),
+pub(super) struct PlainList<I, R> {
+    records: I,
+    expected: usize,
+    limit: Option<u64>,
+    response: PhantomData<R>,
 }
 
-impl<I: Iterator<Item: Send> + Send + 'static, R: Page> Source for PlainList<I, R> {
-    type Response = Encoded<R>;
+impl<I, R> PlainList<I, R> {
+    /// `expected` is about how many records there are.
+    pub fn new(records: I, expected: usize, limit: Option<u64>) -> Self {
+        Self { records, expected, limit, response: PhantomData }
+    }
+}
+
+impl<I: Iterator<Item: Content + Send> + Send + 'static, R: Page> Source for PlainList<I, R> {
+    type Response = R;
 
     async fn pour(self, context: Context, sink: Sink<Encoded<R>>) -> Result<(), Fault> {
         let call = context.call.clone();
@@ -177,16 +184,17 @@ impl<I: Iterator<Item: Send> + Send + 'static, R: Page> Source for PlainList<I, 
         call.run(async move {
             let mut records = 0;
             loop {
-                let (mut page, earlier) = (Encoded::for_slice(), records);
+                let (mut some, earlier) = (Records::new(), records);
                 let most = limit.min(earlier + MOST_RECORDS);
-                while let Some(record) = rest.next_if(|_| records < most && !page.is_full()) {
-                    (self.push)(&mut page, &record);
+                while let Some(record) = rest.next_if(|_| records < most && !some.is_full()) {
+                    some.push(&record);
                     records += 1;
                 }
                 context.count_records(records - earlier);
                 let end = end(rest.peek().is_none(), records == limit);
                 let fraction =
                     if end == ListEnd::Exhausted { 1.0 } else { (records as f64 / self.expected as f64).min(1.0) };
+                let mut page = some.into_response::<R>();
                 *page.progress_mut() = ListProgress { records, fraction, end: end.into(), ..ListProgress::default() };
                 sink.send(page).await?;
                 if end != ListEnd::Unspecified {

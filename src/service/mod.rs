@@ -4,12 +4,12 @@ mod batch;
 mod blokus;
 mod context;
 mod count;
-mod encoded;
 mod fault;
 mod klotski;
 mod list;
 mod moves;
 mod queens;
+mod records;
 mod resume;
 mod safe_squares;
 #[cfg(test)]
@@ -30,13 +30,13 @@ use prost::Message;
 use tokio::{sync::Semaphore, time::Instant};
 use tonic::{Request, Response, Status, codec::CompressionEncoding, service::Routes};
 
-pub(crate) use self::encoded::Encoded;
 use self::{
     context::{Context, TableCache},
     fault::Fault,
+    records::Records,
 };
 use crate::{
-    api,
+    api::{self, encoded::Encoded, wire::Content},
     engine::{self, Cache, Capacity, Engine, MIB, Reservation, Sink},
     klotski::Table,
 };
@@ -48,8 +48,9 @@ const STREAM_BYTES: usize = 3 * MIB;
 /// The most that a sweep of the largest Klotski family holds, its results included.
 const SWEEP_BYTES: usize = 16 * MIB;
 
-type Answer<T> = Result<Response<T>, Status>;
-type Answers<T> = BoxStream<'static, Result<T, Status>>;
+type Answer<T> = Result<Response<Encoded<T>>, Status>;
+type Answers<T> = BoxStream<'static, Result<Encoded<T>, Status>>;
+type Opened<S> = Result<Response<S>, Status>;
 
 /// What the transport and a call know of each other. It lives as long as the response.
 pub(crate) struct Tally {
@@ -69,7 +70,7 @@ impl Default for Tally {
 
 /// A request with one answer, which a call or an item of a batch may ask.
 trait Question: Message + 'static {
-    type Answer: Send + 'static;
+    type Answer: Content;
 
     /// About how much memory the request, the work and the answer take.
     fn memory(&self) -> usize {
@@ -133,10 +134,12 @@ impl Worker {
         Ok(Context::new(self.clone(), call, tally))
     }
 
-    async fn ask<Q: Question>(&self, request: Request<Q>) -> Answer<Q::Answer> {
-        let context = self.admit(&request, request.get_ref().memory().max(request.get_ref().encoded_len()))?;
+    async fn ask<R: Default + Send + 'static>(&self, request: Request<impl Question>) -> Answer<R> {
+        let context = self.admit(&request, request.get_ref().memory())?;
         let (call, question) = (context.call.clone(), request.into_inner());
-        Ok(Response::new(call.run(async move { question.answer(&context).await }).await?))
+        Ok(Response::new(
+            call.run(async move { question.answer(&context).await.map(|answer| Encoded::of(&answer)) }).await?,
+        ))
     }
 
     /// Admits a streamed call and prepares it on the pool. Both come before the response headers, which
@@ -145,7 +148,7 @@ impl Worker {
         &self,
         request: Request<T>,
         prepare: impl FnOnce(T, Context) -> F,
-    ) -> Answer<Answers<S::Response>>
+    ) -> Opened<Answers<S::Response>>
     where
         F: Future<Output = Result<S, Fault>> + Send + 'static,
     {
@@ -162,7 +165,7 @@ trait Source: Send + 'static {
     fn pour(
         self,
         context: Context,
-        sink: Sink<Self::Response>,
+        sink: Sink<Encoded<Self::Response>>,
     ) -> impl Future<Output = Result<(), Fault>> + Send + 'static;
 }
 

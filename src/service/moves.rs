@@ -4,11 +4,12 @@ use prost::Message;
 use tonic::Request;
 
 use super::{
-    Answer, Answers, Context, Encoded, Fault, Question, Worker, count, encoded::record, list,
+    Answer, Answers, Context, Encoded, Fault, Opened, Question, Worker, count, list, records::record,
     servers::moves_service_server::MovesService,
 };
 use crate::{
-    Shard, Square, api,
+    Shard, Square,
+    api::{self, wire::Wire},
     engine::Stamp,
     moves::{COUNT_PLAN, DEFAULT_SIDE, Error, Kind, Piece, Position},
     snippet::{Snippet, word_all},
@@ -76,7 +77,7 @@ impl Question for api::CountCombinationsRequest {
 #[tonic::async_trait]
 impl MovesService for Worker {
     type TrackCombinationCountStream = Answers<api::TrackCombinationCountResponse>;
-    type ListCombinationsStream = Answers<Encoded<api::ListCombinationsResponse>>;
+    type ListCombinationsStream = Answers<api::ListCombinationsResponse>;
 
     async fn count_combinations(
         &self,
@@ -88,7 +89,7 @@ impl MovesService for Worker {
     async fn track_combination_count(
         &self,
         request: Request<api::TrackCombinationCountRequest>,
-    ) -> Answer<Self::TrackCombinationCountStream> {
+    ) -> Opened<Self::TrackCombinationCountStream> {
         self.open(request, |request, context| async move {
             let (position, options) =
                 (position(&request.pieces, request.side)?, count::Options::new(&request.options)?);
@@ -101,7 +102,7 @@ impl MovesService for Worker {
     async fn list_combinations(
         &self,
         request: Request<api::ListCombinationsRequest>,
-    ) -> Answer<Self::ListCombinationsStream> {
+    ) -> Opened<Self::ListCombinationsStream> {
         self.open(request, |request, _| async move {
             let position = position(&request.pieces, request.side)?;
             let options = list::Options::new(request.options, "list combinations", identity(&position))?;
@@ -109,8 +110,8 @@ impl MovesService for Worker {
             let squares = (!options.packed).then(|| encoded_squares(position.side()));
             let record_bytes = if options.packed { pieces } else { readable_bytes(pieces) };
             let word = move |records: Vec<u8>| match &squares {
-                Some(squares) => Encoded::records(readable(&records, pieces, squares)),
-                None => Encoded::without_records(api::ListCombinationsResponse {
+                Some(squares) => Encoded::from_wire(Wire(readable(&records, pieces, squares))),
+                None => Encoded::as_it_is(api::ListCombinationsResponse {
                     packed_combinations: records.into(),
                     ..Default::default()
                 }),

@@ -3,15 +3,14 @@
 use tonic::Request;
 
 use super::{
-    Answer, Answers, Context, Encoded, Fault, Question, Worker, count,
-    encoded::{field, record},
-    list,
+    Answer, Answers, Context, Encoded, Fault, Opened, Question, Worker, count, list,
+    records::{field, record},
     servers::queens_service_server::QueensService,
     squares,
 };
 use crate::{
     Shard,
-    api::{self, count_solutions_response, track_solution_count_response},
+    api::{self, count_solutions_response, track_solution_count_response, wire::Wire},
     engine::Stamp,
     queens::{Board, COUNT_PLAN, Error, MAX_COUNT_SIDE, check_side},
     snippet::word_all,
@@ -89,7 +88,7 @@ impl Question for api::CountSolutionsRequest {
 #[tonic::async_trait]
 impl QueensService for Worker {
     type TrackSolutionCountStream = Answers<api::TrackSolutionCountResponse>;
-    type ListSolutionsStream = Answers<Encoded<api::ListSolutionsResponse>>;
+    type ListSolutionsStream = Answers<api::ListSolutionsResponse>;
 
     async fn count_solutions(
         &self,
@@ -101,7 +100,7 @@ impl QueensService for Worker {
     async fn track_solution_count(
         &self,
         request: Request<api::TrackSolutionCountRequest>,
-    ) -> Answer<Self::TrackSolutionCountStream> {
+    ) -> Opened<Self::TrackSolutionCountStream> {
         use track_solution_count_response::Sum;
         self.open(request, |request, context| async move {
             let api::TrackSolutionCountRequest { n, placed, forbidden, unique, options } = request;
@@ -117,17 +116,17 @@ impl QueensService for Worker {
         .await
     }
 
-    async fn list_solutions(&self, request: Request<api::ListSolutionsRequest>) -> Answer<Self::ListSolutionsStream> {
+    async fn list_solutions(&self, request: Request<api::ListSolutionsRequest>) -> Opened<Self::ListSolutionsStream> {
         self.open(request, |request, _| async move {
             let board = board(request.n, &request.placed, &request.forbidden, request.unique)?;
             let options = list::Options::new(request.options, "list queens", board.identity())?;
             let (n, packed) = (board.n(), options.packed);
             let word = move |records: Vec<u8>| match packed {
-                true => Encoded::without_records(api::ListSolutionsResponse {
+                true => Encoded::as_it_is(api::ListSolutionsResponse {
                     packed_solutions: records.into(),
                     ..Default::default()
                 }),
-                false => Encoded::records(readable(&records, n)),
+                false => Encoded::from_wire(Wire(readable(&records, n))),
             };
             let record_bytes = if packed { n } else { readable_bytes(n) };
             options.list(list::Worded(board.list(), word), record_bytes)

@@ -3,11 +3,11 @@
 use tonic::Request;
 
 use super::{
-    Answer, Answers, Context, Encoded, Fault, Question, Worker, list::PlainList,
+    Answer, Answers, Context, Fault, Opened, Question, Worker, list::PlainList,
     servers::safe_squares_service_server::SafeSquaresService, squares,
 };
 use crate::{
-    api,
+    api::{self, wire::Text},
     safe_squares::{Board, Error, Kind},
 };
 
@@ -32,6 +32,11 @@ fn board(board: &Option<api::ChessBoard>) -> Result<Board, Fault> {
 impl Question for api::CountSafeSquaresRequest {
     type Answer = api::CountSafeSquaresResponse;
 
+    fn memory(&self) -> usize {
+        let pieces = |board: &api::ChessBoard| board.queens.len() + board.knights.len() + board.pawns.len();
+        128 * self.board.as_ref().map_or(0, pieces) + 16 * 1024
+    }
+
     async fn answer(&self, _: &Context) -> Result<Self::Answer, Fault> {
         Ok(api::CountSafeSquaresResponse { count: board(&self.board)?.count_in_turns().await })
     }
@@ -39,7 +44,7 @@ impl Question for api::CountSafeSquaresRequest {
 
 #[tonic::async_trait]
 impl SafeSquaresService for Worker {
-    type MarkBoardStream = Answers<Encoded<api::MarkBoardResponse>>;
+    type MarkBoardStream = Answers<api::MarkBoardResponse>;
 
     async fn count_safe_squares(
         &self,
@@ -48,11 +53,11 @@ impl SafeSquaresService for Worker {
         self.ask(request).await
     }
 
-    async fn mark_board(&self, request: Request<api::MarkBoardRequest>) -> Answer<Self::MarkBoardStream> {
+    async fn mark_board(&self, request: Request<api::MarkBoardRequest>) -> Opened<Self::MarkBoardStream> {
         self.open(request, |request, _| async move {
             let records = board(&request.board)?.draw(!request.plain);
             let expected = request.board.map_or(0, |board| board.rows as usize);
-            Ok(PlainList { records, expected, limit: request.limit, push: Encoded::push_text })
+            Ok(PlainList::new(records.map(Text), expected, request.limit))
         })
         .await
     }

@@ -28,7 +28,7 @@ impl Job for PanicsMidway {
 
     async fn run(&self, span: Range<Place>, _: u64) -> Slice<Self::Output> {
         assert!(span.start < 50, "a fault, on purpose");
-        let output = Encoded::without_records(api::MarkBoardResponse { rows: vec![".".into()], progress: None });
+        let output = Encoded::as_it_is(api::MarkBoardResponse { rows: vec![".".into()], progress: None });
         Slice { output, records: 1, steps: 1, next: span.start + 1 }
     }
 }
@@ -43,7 +43,7 @@ impl Question for () {
 
 #[tonic::async_trait]
 impl SafeSquaresService for Faulty {
-    type MarkBoardStream = Answers<Encoded<api::MarkBoardResponse>>;
+    type MarkBoardStream = Answers<api::MarkBoardResponse>;
 
     async fn count_safe_squares(
         &self,
@@ -52,7 +52,7 @@ impl SafeSquaresService for Faulty {
         if request.get_ref().board.is_none() { self.0.ask(request.map(drop)).await } else { self.0.ask(request).await }
     }
 
-    async fn mark_board(&self, request: Request<api::MarkBoardRequest>) -> Answer<Self::MarkBoardStream> {
+    async fn mark_board(&self, request: Request<api::MarkBoardRequest>) -> Opened<Self::MarkBoardStream> {
         self.0.open(request, |_, _| async { Ok(list::List::whole(PanicsMidway, 1, None)) }).await
     }
 }

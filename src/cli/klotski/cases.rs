@@ -14,7 +14,8 @@ use crate::{
         picture::Picture,
         session::Format,
     },
-    klotski::{CaseInfo, UNSOLVABLE, hex_digits},
+    digits::hex_digits,
+    klotski::{CaseInfo, UNSOLVABLE},
     snippet::{Pen, Snippet, word_each},
 };
 

@@ -14,7 +14,7 @@ use crate::{
         session::Format,
     },
     client,
-    klotski::hex_digits,
+    digits::hex_digits,
 };
 
 /// List the cases that a case reaches, by distance

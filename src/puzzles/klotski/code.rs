@@ -6,8 +6,8 @@ use super::{
     Block, BlockCounts, Error, Family, TypeId,
     atlas::Atlas,
     board::{ALL, Board, Cells, Shape, cell, first_number},
-    digits::hex_digits,
 };
+use crate::digits::hex_digits;
 
 const SHORT_ALPHABET: &[u8; 32] = b"123456789ABCDEFGHJKMNPQRSTUVWXYZ";
 /// In the raw code, a cell of a block other than its top-left corner.

@@ -2,10 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{
-    Error,
-    digits::{Digits, decimal, short_decimal},
-};
+use super::Error;
+use crate::digits::{Digits, decimal, short_decimal};
 
 /// The blocks of a case, besides its one 2×2.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -29,7 +29,6 @@
 mod atlas;
 mod board;
 mod code;
-mod digits;
 mod distances;
 mod error;
 mod explore;
@@ -61,7 +60,6 @@ pub use slide::Metric;
 pub use solve::{BlockMove, Goal, Solution};
 pub use tables::Tables;
 pub(crate) use {
-    digits::hex_digits,
     ids::Family,
     solve::{search_far, search_near},
     tables::{Table, TableKey},

@@ -6,13 +6,14 @@ use prost::Message;
 
 use super::{metric, pack, pack_codes};
 use crate::{
-    api::{self, count_cases_request, list_cases_request},
-    klotski::{CaseList, Cases, Difficulty, Scope, Selection, TypeId, UNSOLVABLE, hex_digits},
+    api::{self, count_cases_request, list_cases_request, wire::Wire},
+    digits::hex_digits,
+    klotski::{CaseList, Cases, Difficulty, Scope, Selection, TypeId, UNSOLVABLE},
     service::{
         Context, Encoded, Fault, Question, Source, count,
-        encoded::{field, record},
         fault::InField,
         list,
+        records::{field, record},
     },
     snippet::{Snippet, word_all},
     work::{Job, Place, Slice},
@@ -41,7 +42,7 @@ async fn job(context: &Context, selection: Selection) -> Result<CaseList, Fault>
 pub(super) async fn list(
     request: api::ListCasesRequest,
     context: Context,
-) -> Result<impl Source<Response = Encoded<api::ListCasesResponse>>, Fault> {
+) -> Result<impl Source<Response = api::ListCasesResponse>, Fault> {
     let api::ListCasesRequest { scope, difficulty, metric, with_info, with_length, options } = request;
     let selection = Selection { with_info, with_length, ..selection(scope.as_ref(), difficulty, metric)? };
     let options = list::Options::new(options, "list cases", selection.identity())?;
@@ -53,7 +54,7 @@ pub(super) async fn list(
 }
 
 fn packed(cases: Cases) -> Encoded<api::ListCasesResponse> {
-    Encoded::without_records(api::ListCasesResponse {
+    Encoded::as_it_is(api::ListCasesResponse {
         packed_codes: pack_codes(&cases.codes),
         packed_infos: pack(&cases.infos, |info| info.to_le_bytes()),
         packed_lengths: cases.lengths.into(),
@@ -75,7 +76,7 @@ fn readable(Cases { codes, infos, lengths }: Cases) -> Encoded<api::ListCasesRes
         std::array::from_fn(|length| Snippet::new(alone(length as u8).encode_to_vec()))
     });
     let bytes = codes.len() * readable_bytes(!infos.is_empty(), !lengths.is_empty());
-    Encoded::records(word_all(codes.iter().enumerate(), bytes, |(index, code), pen| {
+    Encoded::from_wire(Wire(word_all(codes.iter().enumerate(), bytes, |(index, code), pen| {
         record(pen, |pen| {
             field(pen, 1, |pen| pen.put_bytes(&hex_digits(code.value())));
             if let Some(info) = infos.get(index) {
@@ -85,7 +86,7 @@ fn readable(Cases { codes, infos, lengths }: Cases) -> Encoded<api::ListCasesRes
                 pen.put(&LENGTHS[usize::from(length)]);
             }
         });
-    }))
+    })))
 }
 
 /// Counts what a filter keeps, a bounded piece of the list at a time.
@@ -115,7 +116,7 @@ impl Question for api::CountCasesRequest {
         let selection = selection(scope.as_ref(), self.difficulty, self.metric)?;
         let is_filtered = selection.difficulty.is_some();
         let job = job(context, selection).await?;
-        let count = if is_filtered { count::sum(context, Kept(job), 0).await? } else { job.places() as u64 };
+        let count = if is_filtered { Box::pin(count::sum(context, Kept(job), 0)).await? } else { job.places() as u64 };
         Ok(api::CountCasesResponse { count })
     }
 }

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use prost::Message;
+
 use super::{blocks, case, groups::toward, mirrors, pack, pack_codes, text};
 use crate::{
     api::{self, Notation, described_case::Outcome},
+    digits::hex_digits,
     klotski::{CaseInfo, CommonCode, Error, TableKey},
     service::{
         Context, Fault, Question,
@@ -29,13 +32,19 @@ impl fmt::Display for Entry {
     }
 }
 
+/// Fifteen hex digits.
+fn raw_text(code: CommonCode) -> String {
+    let digits = [&hex_digits(code.raw() >> 36)[3..], &hex_digits(code.raw())].concat();
+    String::from_utf8(digits).expect("hex digits are ASCII")
+}
+
 fn describe(context: &Context, code: CommonCode, info: CaseInfo) -> api::CaseDescription {
     let group = context.tables.group(info.group).expect("a case's group exists");
     api::CaseDescription {
         grid: code.grid(),
         common_code: text(code),
         short_code: code.short(),
-        raw_code: format!("{:015X}", code.raw()),
+        raw_code: raw_text(code),
         info: info.text(),
         blocks: blocks(group.id.type_id().counts()),
         type_id: group.id.type_id().value().into(),
@@ -48,17 +57,6 @@ fn describe(context: &Context, code: CommonCode, info: CaseInfo) -> api::CaseDes
     }
 }
 
-/// Waits for the tables that these cases need and the call does not hold yet.
-async fn need_each(context: &Context, keys: Vec<TableKey>) -> Result<(), Fault> {
-    let mut missing = Vec::new();
-    for key in keys {
-        if !missing.contains(&key) && !key.source().into_iter().chain([key]).all(|key| context.take_if_built(key)) {
-            missing.push(key);
-        }
-    }
-    Ok(context.need_all(missing).await?)
-}
-
 fn groups_of(code: &CommonCode) -> TableKey {
     TableKey::Groups(code.family())
 }
@@ -67,7 +65,7 @@ impl Question for api::DescribeCasesRequest {
     type Answer = api::DescribeCasesResponse;
 
     fn memory(&self) -> usize {
-        1024 * self.cases.len()
+        self.encoded_len().max(1024 * self.cases.len())
     }
 
     async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
@@ -80,7 +78,7 @@ impl Question for api::DescribeCasesRequest {
             }
         }
         let good: Vec<_> = codes.iter().flatten().copied().collect();
-        need_each(context, good.iter().map(groups_of).collect()).await?;
+        context.need_all(good.iter().map(groups_of)).await?;
         let mut infos = context.tables.infos(&good).into_iter();
 
         let mut cases = Vec::with_capacity(codes.len());
@@ -134,7 +132,7 @@ impl Question for api::ConvertCasesRequest {
                     let infos = read(bytes.as_chunks().0, first, |&info| CaseInfo::from_le_bytes(info))?;
                     let keys: Vec<_> =
                         infos.iter().map(|info| TableKey::Members(info.group.type_id().family())).collect();
-                    need_each(context, keys).await?;
+                    context.need_all(keys).await?;
                     context
                         .tables
                         .codes(&infos)
@@ -146,7 +144,7 @@ impl Question for api::ConvertCasesRequest {
                 Notation::ShortCode => pack(&codes, |code| code.rank().to_le_bytes()),
                 Notation::RawCode => pack(&codes, |code| code.raw().to_le_bytes()),
                 Notation::Info => {
-                    need_each(context, codes.iter().map(groups_of).collect()).await?;
+                    context.need_all(codes.iter().map(groups_of)).await?;
                     pack(&context.tables.infos(&codes), |info| info.to_le_bytes())
                 }
                 _ => pack_codes(&codes),

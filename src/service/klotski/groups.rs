@@ -4,7 +4,7 @@ use super::{blocks, mirrors, text};
 use crate::{
     api,
     klotski::{Family, Group, GroupId, MirrorType, TableKey, Toward, TypeId},
-    service::{Context, Encoded, Fault, Question, Source, fault::InField, list::PlainList},
+    service::{Context, Fault, Question, Source, fault::InField, list::PlainList},
 };
 
 pub(super) fn toward(toward: Toward) -> i32 {
@@ -72,7 +72,7 @@ impl Question for api::DescribeGroupRequest {
 pub(super) async fn list(
     request: api::ListGroupsRequest,
     context: Context,
-) -> Result<impl Source<Response = Encoded<api::ListGroupsResponse>>, Fault> {
+) -> Result<impl Source<Response = api::ListGroupsResponse>, Fault> {
     let types = match (request.type_id, request.pattern_id) {
         (Some(id), _) => vec![TypeId::new(id).in_field("type_id")?],
         (None, None) => TypeId::all().collect(),
@@ -85,10 +85,6 @@ pub(super) async fn list(
         Some(pattern_id) => context.tables.groups_of_pattern(types[0], pattern_id).in_field("pattern_id")?.to_vec(),
         None => types.iter().flat_map(|&type_id| context.tables.groups_of_type(type_id)).cloned().collect(),
     };
-    Ok(PlainList {
-        expected: groups.len(),
-        records: groups.into_iter().map(|group| describe(&group)),
-        limit: request.limit,
-        push: Encoded::push,
-    })
+    let expected = groups.len();
+    Ok(PlainList::new(groups.into_iter().map(|group| describe(&group)), expected, request.limit))
 }

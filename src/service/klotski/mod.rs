@@ -8,20 +8,21 @@ mod solve;
 use tonic::Request;
 
 use super::{
-    Answer, Answers, Context, Encoded, Fault, Worker, fault::InField, servers::klotski_service_server::KlotskiService,
+    Answer, Answers, Context, Fault, Opened, Worker, fault::InField, servers::klotski_service_server::KlotskiService,
 };
 use crate::{
     api::{self, case::Notation},
-    klotski::{BlockCounts, CaseInfo, CommonCode, Metric, TableKey, hex_digits},
+    digits::hex_digits,
+    klotski::{BlockCounts, CaseInfo, CommonCode, Metric, TableKey},
 };
 
 #[tonic::async_trait]
 impl KlotskiService for Worker {
-    type ListCasesStream = Answers<Encoded<api::ListCasesResponse>>;
-    type ListGroupsStream = Answers<Encoded<api::ListGroupsResponse>>;
-    type ExploreStream = Answers<Encoded<api::ExploreResponse>>;
+    type ListCasesStream = Answers<api::ListCasesResponse>;
+    type ListGroupsStream = Answers<api::ListGroupsResponse>;
+    type ExploreStream = Answers<api::ExploreResponse>;
 
-    async fn list_cases(&self, request: Request<api::ListCasesRequest>) -> Answer<Self::ListCasesStream> {
+    async fn list_cases(&self, request: Request<api::ListCasesRequest>) -> Opened<Self::ListCasesStream> {
         self.open(request, cases::list).await
     }
 
@@ -33,7 +34,7 @@ impl KlotskiService for Worker {
         self.ask(request).await
     }
 
-    async fn list_groups(&self, request: Request<api::ListGroupsRequest>) -> Answer<Self::ListGroupsStream> {
+    async fn list_groups(&self, request: Request<api::ListGroupsRequest>) -> Opened<Self::ListGroupsStream> {
         self.open(request, groups::list).await
     }
 
@@ -53,7 +54,7 @@ impl KlotskiService for Worker {
         self.ask(request).await
     }
 
-    async fn explore(&self, request: Request<api::ExploreRequest>) -> Answer<Self::ExploreStream> {
+    async fn explore(&self, request: Request<api::ExploreRequest>) -> Opened<Self::ExploreStream> {
         self.open(request, solve::explore).await
     }
 }

@@ -1,5 +1,7 @@
 //! `Solve` and `Explore`.
 
+use prost::Message;
+
 use super::{case, metric, pack, pack_codes, text};
 use crate::{
     api::{self, solve_request},
@@ -8,7 +10,7 @@ use crate::{
         BlockMove, CommonCode, Exploration, Extent, Goal, Metric, Reached, Shape, Solution, TableKey, search_far,
         search_near,
     },
-    service::{Context, Encoded, Fault, Question, SWEEP_BYTES, Source, fault::InField, list},
+    service::{Context, Encoded, Fault, Question, Records, SWEEP_BYTES, Source, fault::InField, list},
 };
 
 /// All three ways give the same answer, so the choice is only about time.
@@ -50,7 +52,7 @@ impl Question for api::SolveRequest {
     type Answer = api::SolveResponse;
 
     fn memory(&self) -> usize {
-        if self.with_nearest_goals { 4 * MIB } else { MIB / 16 }
+        self.encoded_len().max(if self.with_nearest_goals { 4 * MIB } else { MIB / 16 })
     }
 
     async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
@@ -76,7 +78,7 @@ impl Question for api::SolveRequest {
 pub(super) async fn explore(
     request: api::ExploreRequest,
     context: Context,
-) -> Result<impl Source<Response = Encoded<api::ExploreResponse>>, Fault> {
+) -> Result<impl Source<Response = api::ExploreResponse>, Fault> {
     let api::ExploreRequest { max_depth, furthest_only, with_edges, limit, .. } = request;
     let (start, metric) = (case(&context, request.start.as_ref(), "start").await?, metric(request.metric)?);
     let edges = if with_edges { Exploration::MOST_EDGES } else { 0 };
@@ -98,7 +100,7 @@ pub(super) async fn explore(
 }
 
 fn packed(reached: Reached) -> Encoded<api::ExploreResponse> {
-    Encoded::without_records(api::ExploreResponse {
+    Encoded::as_it_is(api::ExploreResponse {
         packed_codes: pack_codes(&reached.codes),
         packed_distances: pack(&reached.distances, |distance| distance.to_le_bytes()),
         packed_edges: pack_codes(reached.edges.as_flattened()),
@@ -118,7 +120,7 @@ fn readable(reached: Reached) -> Encoded<api::ExploreResponse> {
             .map(|edge| text(edge[1]))
             .collect(),
     });
-    let mut page = Encoded::for_slice();
+    let mut page = Records::new();
     cases.for_each(|case| page.push(&case));
-    page
+    page.into_response()
 }

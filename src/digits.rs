@@ -1,7 +1,7 @@
-//! The digits of codes and ids, looked up three at a time.
+//! The digits of codes, ids and squares, looked up three at a time.
 
 /// Text, and how much of it counts.
-pub(super) type Digits = ([u8; 8], u8);
+pub(crate) type Digits = ([u8; 8], u8);
 
 /// Each number's three digits, in the low bytes of a word.
 const fn threes<const COUNT: usize>(radix: usize) -> [u32; COUNT] {
@@ -15,7 +15,7 @@ const fn threes<const COUNT: usize>(radix: usize) -> [u32; COUNT] {
     words
 }
 
-/// The nine hex digits of a code, in upper case.
+/// The last nine hex digits of a code, in upper case.
 #[inline(always)]
 pub(crate) fn hex_digits(code: u64) -> [u8; 9] {
     static THREES: [u32; 4096] = threes(16);
@@ -26,7 +26,7 @@ pub(crate) fn hex_digits(code: u64) -> [u8; 9] {
 
 /// Up to six digits.
 #[inline(always)]
-pub(super) const fn decimal(number: u32, least_digits: u32) -> Digits {
+pub(crate) const fn decimal(number: u32, least_digits: u32) -> Digits {
     static THREES: [u32; 1000] = threes(10);
     let text = THREES[number as usize / 1000] as u64 | (THREES[number as usize % 1000] as u64) << 24;
     let values = text ^ u64::from_le_bytes([b'0'; 8]);
@@ -36,7 +36,7 @@ pub(super) const fn decimal(number: u32, least_digits: u32) -> Digits {
 
 /// Faster for numbers as small as those of types and patterns.
 #[inline(always)]
-pub(super) fn short_decimal(number: u16) -> Digits {
+pub(crate) fn short_decimal(number: u16) -> Digits {
     static READY: [Digits; 1000] = {
         let (mut ready, mut number) = ([([0; 8], 0); 1000], 0);
         while number < ready.len() {
