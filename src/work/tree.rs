@@ -48,20 +48,13 @@ pub(crate) trait CountTree: Tree {
 /// A tree whose leaves are fixed-width records and own one place each. Users store these places in
 /// tokens, so radices and digits must follow from the puzzle's order alone.
 pub(crate) trait ListTree: Tree {
-    type Scratch: Default + Send;
-
     /// The product of the radices from the root to a leaf.
     fn places(&self) -> Place;
 
     fn record_len(&self) -> usize;
 
     /// Appends the unit's records in order.
-    fn list(
-        &self,
-        unit: &Self::Node,
-        scratch: &mut Self::Scratch,
-        out: &mut Vec<u8>,
-    ) -> impl Future<Output = ()> + Send;
+    fn list(&self, unit: &Self::Node, out: &mut Vec<u8>) -> impl Future<Output = ()> + Send;
 }
 
 /// The nodes that overlap a span, in order. It enters a node only when told to.
@@ -204,7 +197,7 @@ impl<T: ListTree> Job for List<T> {
         let tree = &self.0;
         let max_len = usize::try_from(max_records).unwrap_or(usize::MAX).saturating_mul(tree.record_len());
         let mut walk = Walk::new(tree, self.places(), span);
-        let (turn, mut scratch) = (Turn::current(), T::Scratch::default());
+        let turn = Turn::current();
         // Room for a slice and the unit that overfills it, since growing would copy every record again.
         let mut out = Vec::with_capacity(max_len.min(SLICE_BYTES) / 4 * 5);
         // A unit that does not fit is wasted work, so stop when another like the last would not. But a caller
@@ -213,7 +206,7 @@ impl<T: ListTree> Job for List<T> {
         while let Some((node, range)) = walk.next(|_| out.len() + last_unit.max(1) > max_len || turn.is_over()) {
             if range.start >= walk.span.start && range.end <= walk.span.end && tree.is_unit(&node) {
                 let before = out.len();
-                tree.list(&node, &mut scratch, &mut out).await;
+                tree.list(&node, &mut out).await;
                 if out.len() <= max_len {
                     last_unit = if may_stop_short { out.len() - before } else { 0 };
                     continue;

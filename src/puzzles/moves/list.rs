@@ -150,8 +150,6 @@ impl Tree for Lister {
 }
 
 impl ListTree for Lister {
-    type Scratch = ();
-
     fn places(&self) -> Place {
         self.bytes.iter().map(|moves| moves.len() as Place).product()
     }
@@ -160,7 +158,7 @@ impl ListTree for Lister {
         self.bytes.len()
     }
 
-    async fn list(&self, unit: &Node, (): &mut (), out: &mut Vec<u8>) {
+    async fn list(&self, unit: &Node, out: &mut Vec<u8>) {
         let start = out.len();
         out.resize(start + self.most_records(unit) as usize * self.record_len() + STORE, 0);
         let end = dispatch!(self.level, simd => write(simd, self, unit, out, start));

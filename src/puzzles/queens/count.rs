@@ -4,7 +4,7 @@ use std::{cmp::Ordering, ops::Range};
 
 use super::{
     Board,
-    lanes::{PATH, Search},
+    lanes::{PATH, search},
     meet::{self, Meeting},
     partial::Partial,
     symmetric::HalfTurn,
@@ -100,19 +100,19 @@ impl Tree for Counter {
 }
 
 impl CountTree for Counter {
-    type Scratch = (Search<PATH>, meet::Scratch);
+    type Scratch = meet::Scratch;
 
     fn scratch_bytes(&self) -> usize {
         self.meeting.as_ref().map_or(0, Meeting::scratch_bytes)
     }
 
-    async fn count(&self, unit: &Node, (search, scratch): &mut Self::Scratch) -> u64 {
+    async fn count(&self, unit: &Node, scratch: &mut Self::Scratch) -> u64 {
         let Board { n, allowed, level, .. } = &self.board;
         match unit {
             Node::Root => unreachable!("the root is no unit"),
             Node::Rows { partial, weight } => {
                 let mut solutions = 0;
-                search.run(*level, partial, allowed, *n, |count, _| solutions += count as u64).await;
+                search::<PATH>(*level, partial, allowed, *n, |count, _| solutions += count as u64).await;
                 weight * solutions
             }
             Node::Splits(numbers) => {

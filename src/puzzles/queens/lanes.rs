@@ -5,6 +5,8 @@
 //! may still be completed join the next row's queue. Both go by a mask, so no branch depends on a board.
 //! Working the deepest queue that is well filled bounds them all.
 
+use std::cell::Cell;
+
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -29,44 +31,43 @@ const RISING: usize = 3;
 /// The fields from here on record the path, in a search that lists.
 pub(super) const PATH: usize = 4;
 
-#[derive(Clone)]
-struct Queue<const FIELDS: usize> {
-    fields: [[u32; CAPACITY]; FIELDS],
+struct Queue<'a, const FIELDS: usize> {
+    fields: &'a mut [[u32; CAPACITY]; FIELDS],
     /// The first board that no lane has taken.
     head: usize,
     len: usize,
 }
 
-/// A search whose boards have `FIELDS` words each.
-#[derive(Default)]
-pub(super) struct Search<const FIELDS: usize> {
-    /// One for each row to fill, and one for full boards.
-    queues: Vec<Queue<FIELDS>>,
+thread_local! {
+    /// The queues' memory, under 1 MiB, from this thread's last search. Clearing new memory would take longer
+    /// than a small search does.
+    static SPARE: Cell<Vec<u32>> = const { Cell::new(Vec::new()) };
 }
 
-impl<const FIELDS: usize> Search<FIELDS> {
-    /// Calls `found` with the path words of solutions, a number of them at a time, in no order.
-    pub async fn run(
-        &mut self,
-        level: Level,
-        start: &Partial,
-        allowed: &Rows,
-        n: usize,
-        mut found: impl FnMut(usize, &[[u32; CAPACITY]]),
-    ) {
-        let rows = &allowed[start.row..n];
-        if self.queues.len() <= rows.len() {
-            self.queues.resize(rows.len() + 1, Queue { fields: [[0; CAPACITY]; FIELDS], head: 0, len: 0 });
-        }
-        let queues = &mut self.queues[..=rows.len()];
-        let untried = if rows.is_empty() { 1 } else { start.open(allowed, start.row) };
-        let first = [untried, start.columns, start.falling, start.rising].into_iter().chain(std::iter::repeat(0));
-        queues[0].fields.iter_mut().zip(first).for_each(|(field, value)| field[0] = value);
-        queues[0].len = 1;
-        while !dispatch!(level, simd => advance(simd, queues, rows, &mut found)) {
-            pause().await;
-        }
+/// Calls `found` with the path words of solutions, a number of them at a time, in no order. A board has
+/// `FIELDS` words.
+pub(super) async fn search<const FIELDS: usize>(
+    level: Level,
+    start: &Partial,
+    allowed: &Rows,
+    n: usize,
+    mut found: impl FnMut(usize, &[[u32; CAPACITY]]),
+) {
+    let rows = &allowed[start.row..n];
+    // A queue for each row to fill, and one for full boards.
+    let words = (rows.len() + 1) * FIELDS * CAPACITY;
+    let mut memory = Some(SPARE.take()).filter(|spare| spare.len() >= words).unwrap_or_else(|| vec![0; words]);
+    let queues = memory[..words].as_chunks_mut().0.as_chunks_mut::<FIELDS>().0;
+    let mut queues: Vec<_> = queues.iter_mut().map(|fields| Queue { fields, head: 0, len: 0 }).collect();
+
+    let untried = if rows.is_empty() { 1 } else { start.open(allowed, start.row) };
+    let first = [untried, start.columns, start.falling, start.rising].into_iter().chain(std::iter::repeat(0));
+    queues[0].fields.iter_mut().zip(first).for_each(|(field, value)| field[0] = value);
+    queues[0].len = 1;
+    while !dispatch!(level, simd => advance(simd, &mut queues, rows, &mut found)) {
+        pause().await;
     }
+    SPARE.set(memory);
 }
 
 /// Runs some passes, and says whether the search is over.
@@ -113,7 +114,7 @@ fn pass<S: Simd, const FIELDS: usize>(
     let mut board = [splat(0); FIELDS];
     loop {
         let (idle, at) = (board[UNTRIED].simd_eq(0), head.min(end));
-        for (values, field) in board.iter_mut().zip(&queue.fields) {
+        for (values, field) in board.iter_mut().zip(&*queue.fields) {
             *values = S::u32s::from_slice(simd, &field[at..at + lanes]).expand_merge(idle, *values);
         }
         head += idle.to_bitmask().count_ones() as usize;

@@ -3,7 +3,7 @@
 
 use super::{
     Board, Rows,
-    lanes::{PATH, ROWS_A_WORD, Search},
+    lanes::{PATH, ROWS_A_WORD, search},
     partial::{Partial, UNIT_ROWS},
 };
 use crate::{
@@ -35,21 +35,14 @@ impl Lister {
     }
 
     /// Lists a unit whose paths fit `KEYS` sort keys of two words each.
-    async fn list_with<const FIELDS: usize, const KEYS: usize>(
-        &self,
-        unit: &Partial,
-        search: &mut Search<FIELDS>,
-        out: &mut Vec<u8>,
-    ) {
+    async fn list_with<const FIELDS: usize, const KEYS: usize>(&self, unit: &Partial, out: &mut Vec<u8>) {
         let board = &self.0;
         let mut paths: Vec<[u64; KEYS]> = Vec::with_capacity(8192);
-        search
-            .run(board.level, unit, &self.allowed(unit), board.n, |count, words| {
-                let key =
-                    |at: usize, key: usize| u64::from(words[2 * key][at]) << 32 | u64::from(words[2 * key + 1][at]);
-                paths.extend((0..count).map(|at| std::array::from_fn(|index| key(at, index))));
-            })
-            .await;
+        search::<FIELDS>(board.level, unit, &self.allowed(unit), board.n, |count, words| {
+            let key = |at: usize, key: usize| u64::from(words[2 * key][at]) << 32 | u64::from(words[2 * key + 1][at]);
+            paths.extend((0..count).map(|at| std::array::from_fn(|index| key(at, index))));
+        })
+        .await;
         paths.sort_unstable();
         write(board, unit, &paths, out);
     }
@@ -129,8 +122,6 @@ const SHORT_FIELDS: usize = PATH + 2;
 const LONG_FIELDS: usize = PATH + UNIT_ROWS / ROWS_A_WORD;
 
 impl ListTree for Lister {
-    type Scratch = (Search<SHORT_FIELDS>, Search<LONG_FIELDS>);
-
     fn places(&self) -> Place {
         (1..=self.0.open_rows() as Place).product()
     }
@@ -139,11 +130,11 @@ impl ListTree for Lister {
         self.0.n
     }
 
-    async fn list(&self, unit: &Partial, (short, long): &mut Self::Scratch, out: &mut Vec<u8>) {
+    async fn list(&self, unit: &Partial, out: &mut Vec<u8>) {
         if self.0.n - unit.row <= 2 * ROWS_A_WORD {
-            self.list_with::<SHORT_FIELDS, 1>(unit, short, out).await
+            self.list_with::<SHORT_FIELDS, 1>(unit, out).await
         } else {
-            self.list_with::<LONG_FIELDS, 2>(unit, long, out).await
+            self.list_with::<LONG_FIELDS, 2>(unit, out).await
         }
     }
 }
