@@ -73,7 +73,9 @@ impl<P: Page> Page for Encoded<P> {
     }
 
     fn append(&mut self, later: Self) {
-        self.wire = [std::mem::take(&mut self.wire), later.wire].concat().into();
+        let mut wire = Vec::from(std::mem::take(&mut self.wire));
+        wire.extend_from_slice(&later.wire);
+        self.wire = wire.into();
         self.rest.append(later.rest);
     }
 }

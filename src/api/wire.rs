@@ -1,4 +1,4 @@
-//! Writes protobuf's wire form. Prost does most of it, but takes five times as long over a list of squares.
+//! Writes protobuf's wire form. Prost does most of it, but takes over twice as long for a list of squares.
 
 use prost::{
     Message,

@@ -177,3 +177,30 @@ impl Shared {
         outcome
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{sync::mpsc, thread};
+
+    use super::*;
+    use crate::work::pause;
+
+    #[tokio::test]
+    async fn only_an_idle_pool_leaves_work_to_its_caller_and_only_for_a_turn() {
+        let (pool, account, here) = (Pool::new(2), Arc::default(), thread::current().id());
+        let whereabouts = || pool.spawn(&account, Start::HereIfIdle, async { thread::current().id() });
+        assert_eq!(whereabouts().await, Ok(here));
+        assert!(pool.0.threads.get().is_none());
+
+        let (release, released) = mpsc::channel();
+        let long = pool.spawn(&account, Start::HereIfIdle, async move {
+            while thread::current().id() == here {
+                pause().await;
+            }
+            released.recv().unwrap()
+        });
+        assert_ne!(whereabouts().await.unwrap(), here);
+        release.send(()).unwrap();
+        assert_eq!(long.await, Ok(()));
+    }
+}

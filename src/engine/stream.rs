@@ -3,7 +3,7 @@
 //! A stream is not polled while its reader is stalled. So the producer is a task of its own, where the
 //! timers for deadline, stall and drain keep running.
 
-use std::time::Duration;
+use std::{panic::AssertUnwindSafe, time::Duration};
 
 use futures_util::{FutureExt, Stream, StreamExt, future, stream};
 use tokio::sync::mpsc;
@@ -37,13 +37,20 @@ where
     F: Future<Output = Result<(), E>> + Send + 'static,
 {
     let (sender, receiver) = mpsc::channel(1);
-    let mut producing = Box::pin(produce(Sink { sender, stall: call.engine.capacity.stall }));
+    let producing = AssertUnwindSafe(produce(Sink { sender, stall: call.engine.capacity.stall })).catch_unwind();
+    let mut producing = Box::pin(producing.map(or_panicked));
     // Most small calls end here, and need no task.
     let outcome = match (&mut producing).now_or_never() {
-        Some(outcome) => future::ok(outcome).left_future(),
-        None => AbortOnDropHandle::new(tokio::spawn(async move { call.guard(producing).await })).right_future(),
+        Some(outcome) => future::ready(outcome).left_future(),
+        None => {
+            let task = tokio::spawn(async move { call.guard(producing).await });
+            AbortOnDropHandle::new(task).map(or_panicked).right_future()
+        }
     };
-    let failure = stream::once(outcome)
-        .filter_map(|outcome| future::ready(outcome.unwrap_or_else(|_| Err(Stop::Panicked.into())).err()));
+    let failure = stream::once(outcome).filter_map(|outcome| future::ready(outcome.err()));
     ReceiverStream::new(receiver).map(Ok).chain(failure.map(Err))
+}
+
+fn or_panicked<E: From<Stop>, Panic>(outcome: Result<Result<(), E>, Panic>) -> Result<(), E> {
+    outcome.unwrap_or_else(|_| Err(Stop::Panicked.into()))
 }

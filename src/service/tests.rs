@@ -17,13 +17,21 @@ use crate::{
 /// Panics in every stream and on a missing board, and is the real service otherwise.
 struct Faulty(Worker);
 
-struct PanicsMidway;
+struct PanicsMidway {
+    /// As its next slices are planned, which is not on the pool.
+    in_reach: bool,
+}
 
 impl Job for PanicsMidway {
     type Output = Encoded<api::MarkBoardResponse>;
 
     fn places(&self) -> Place {
         100
+    }
+
+    fn reach(&self, from: Place, _: u64) -> Place {
+        assert!(!self.in_reach, "a fault, on purpose");
+        from + 1
     }
 
     async fn run(&self, span: Range<Place>, _: u64) -> Slice<Self::Output> {
@@ -53,7 +61,11 @@ impl SafeSquaresService for Faulty {
     }
 
     async fn mark_board(&self, request: Request<api::MarkBoardRequest>) -> Opened<Self::MarkBoardStream> {
-        self.0.open(request, |_, _| async { Ok(list::List::whole(PanicsMidway, 1, None)) }).await
+        self.0
+            .open(request, |request, _| async move {
+                Ok(list::List::whole(PanicsMidway { in_reach: request.plain }, 1, None))
+            })
+            .await
     }
 }
 
@@ -75,6 +87,10 @@ async fn a_panic_in_a_solver_is_internal_and_the_worker_carries_on() {
             client.mark_board(api::MarkBoardRequest::default()).await.unwrap().into_inner().collect().await;
         assert!(responses[0].is_ok());
         assert_eq!(responses.last().unwrap().as_ref().unwrap_err().code(), Code::Internal);
+
+        let request = api::MarkBoardRequest { plain: true, ..Default::default() };
+        let status = client.mark_board(request).await.unwrap().into_inner().message().await.unwrap_err();
+        assert_eq!(status.code(), Code::Internal);
 
         let board = Some(api::ChessBoard { rows: 3, columns: 4, ..Default::default() });
         assert_eq!(
