@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let stubs = || tonic_prost_build::configure().codec_path("crate::api::codec::Codec");
     let mut messages = tonic_prost_build::Config::new();
-    messages.prost_path("crate::api::square_lists");
+    messages.prost_path("crate::api::quick_prost");
     stubs().build_server(false).bytes(".").compile_fds_with_config(compiler.file_descriptor_set(), messages)?;
 
     // The servers are apart, since they take their responses in wire form.

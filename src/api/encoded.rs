@@ -25,7 +25,7 @@ impl<M: Default> Encoded<M> {
         Self { wire: wire.0.into(), rest }
     }
 
-    pub fn of(content: &impl Content) -> Self {
+    pub fn of(content: &impl Content<Form = M>) -> Self {
         let mut wire = Wire::default();
         content.write(&mut wire);
         Self::from_wire(wire)
@@ -35,7 +35,7 @@ impl<M: Default> Encoded<M> {
         Self::new(wire, M::default())
     }
 
-    /// For packed records, which encoding would only copy.
+    /// Leaves it to the transport. Encoding packed records here would only copy them once more.
     pub fn as_it_is(rest: M) -> Self {
         Self::new(Wire::default(), rest)
     }

@@ -1,10 +1,11 @@
-//! The messages and clients of the gRPC API, generated from `proto/puzzled/v1`.
+//! The messages and clients of the gRPC API, generated from `proto/puzzled/v1`, and how they cross the wire.
 
+pub(crate) mod chess_board;
 pub(crate) mod codec;
 pub(crate) mod encoded;
 pub(crate) mod limits;
 mod page;
-mod square_lists;
+mod quick_prost;
 pub(crate) mod wire;
 
 pub use generated::*;

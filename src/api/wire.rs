@@ -13,10 +13,15 @@ pub(crate) struct Wire(pub Vec<u8>);
 
 /// What can be the content of a message or a field.
 pub(crate) trait Content {
+    /// What a reader takes it for.
+    type Form;
+
     fn write(&self, wire: &mut Wire);
 }
 
 impl<M: Message> Content for M {
+    type Form = M;
+
     fn write(&self, Wire(bytes): &mut Wire) {
         // Small fields go faster into a slice than into a vector.
         let start = bytes.len();
@@ -26,22 +31,27 @@ impl<M: Message> Content for M {
 }
 
 impl Content for Wire {
+    type Form = Self;
+
     fn write(&self, wire: &mut Wire) {
         wire.0.extend_from_slice(&self.0);
     }
 }
 
-/// The content of a `string` field.
+/// The content of a `string` field. To prost, a bare `String` is a message that wraps one.
 pub(crate) struct Text<T>(pub T);
 
 impl<T: AsRef<str>> Content for Text<T> {
+    type Form = Self;
+
     fn write(&self, wire: &mut Wire) {
         wire.0.extend_from_slice(self.0.as_ref().as_bytes());
     }
 }
 
-/// What a field begins with. Its number is under 16.
+/// What a field begins with.
 pub(crate) const fn key(number: u8, kind: WireType) -> u8 {
+    debug_assert!(number < 16, "a higher number takes two bytes");
     number << 3 | kind as u8
 }
 

@@ -87,7 +87,7 @@ pub fn main() -> ExitCode {
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-/// A command's own thread reads and writes. These only move messages, so a client needs few.
+/// A command's own thread reads and writes. These move messages and leave long work to the pool, so a client needs few.
 fn runtime(command: &Command, session: &Session) -> std::io::Result<tokio::runtime::Runtime> {
     const MOST_CLIENT_THREADS: usize = 4;
     let other_cores = || std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);

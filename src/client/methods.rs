@@ -5,13 +5,7 @@ use prost::Message;
 use tonic::{Request, Status, Streaming, client::Grpc, codec::CompressionEncoding};
 
 use super::workers::Connection;
-use crate::api::{
-    codec::Codec,
-    encoded::Encoded,
-    track_solution_count_response::Sum,
-    wire::{Content, Wire},
-    *,
-};
+use crate::api::{codec::Codec, encoded::Encoded, track_solution_count_response::Sum, *};
 
 /// A request that knows its method. The generated clients would need a whole copy of it for each try.
 pub trait Method: Message + Clone + Default + 'static {
@@ -66,30 +60,9 @@ methods! {
     ExploreRequest => server_streaming("KlotskiService/Explore") -> Streaming<ExploreResponse>;
     ValidateBoardRequest => unary("BlokusService/ValidateBoard") -> ValidateBoardResponse;
     ListPlacementsRequest => server_streaming("BlokusService/ListPlacements") -> Streaming<ListPlacementsResponse>;
-    CountSafeSquaresRequest => unary("SafeSquaresService/CountSafeSquares") -> CountSafeSquaresResponse, count_board;
-    MarkBoardRequest => server_streaming("SafeSquaresService/MarkBoard") -> Streaming<MarkBoardResponse>, mark_board;
+    CountSafeSquaresRequest => unary("SafeSquaresService/CountSafeSquares") -> CountSafeSquaresResponse, chess_board::encode_count;
+    MarkBoardRequest => server_streaming("SafeSquaresService/MarkBoard") -> Streaming<MarkBoardResponse>, chess_board::encode_mark;
     RunBatchRequest => server_streaming("BatchService/RunBatch") -> Streaming<RunBatchResponse>;
-}
-
-/// The first field of both requests for safe squares, which may hold 100,000 squares.
-fn board_field(board: &Option<ChessBoard>) -> Wire {
-    let Some(ChessBoard { rows, columns, queens, knights, pawns }) = board else { return Wire::default() };
-    let mut wire = Wire(Vec::with_capacity(32 + 10 * (queens.len() + knights.len() + pawns.len())));
-    wire.nest(1, |wire| {
-        ChessBoard { rows: *rows, columns: *columns, ..Default::default() }.write(wire);
-        for (number, squares) in [(3, queens), (4, knights), (5, pawns)] {
-            wire.squares(number, squares.iter().map(Into::into));
-        }
-    });
-    wire
-}
-
-fn count_board(CountSafeSquaresRequest { board }: &CountSafeSquaresRequest) -> Encoded<CountSafeSquaresRequest> {
-    Encoded::from_wire(board_field(board))
-}
-
-fn mark_board(&MarkBoardRequest { ref board, plain, limit }: &MarkBoardRequest) -> Encoded<MarkBoardRequest> {
-    Encoded::new(board_field(board), MarkBoardRequest { board: None, plain, limit })
 }
 
 /// The request of a list that shards and resumes.

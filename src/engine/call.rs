@@ -49,13 +49,21 @@ impl Call {
         }
     }
 
-    /// Runs work on the pool. It stops when this future is dropped, and at the deadline or the cut-off.
+    /// Runs work in turns. It stops when this future is dropped, and at the deadline or the cut-off.
     pub async fn run<T, E>(&self, work: impl Future<Output = Result<T, E>> + Send + 'static) -> Result<T, E>
     where
         T: Send + 'static,
         E: From<Stop> + Send + 'static,
     {
-        self.guard(async { self.spawn(Start::HereIfIdle, work).await? }).await
+        self.guard(async {
+            let work = self.spawn(Start::HereIfIdle, work);
+            // No timer of ours is polled during a turn on this thread, and the transport's must not come first.
+            if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Err(Stop::Deadline.into());
+            }
+            work.await?
+        })
+        .await
     }
 
     /// Drops `work` at the deadline, or soon after the cut-off.
@@ -76,5 +84,23 @@ impl Call {
             () = cut_off => Err(Stop::Draining.into()),
             outcome = work => outcome,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Capacity, MIB};
+
+    #[tokio::test]
+    async fn a_deadline_that_passes_during_a_turn_on_this_thread_is_reported_at_once() {
+        let engine = Engine::new(Capacity { threads: 1, jobs: 1, buffer_bytes: MIB, stall: Duration::MAX });
+        let wait = Duration::from_millis(20);
+        let call = engine.admit(Some(Instant::now() + wait)).unwrap();
+        let overrun = async move {
+            std::thread::sleep(wait);
+            std::future::pending::<Result<(), Stop>>().await
+        };
+        assert_eq!(call.run(overrun).now_or_never(), Some(Err(Stop::Deadline)));
     }
 }

@@ -81,7 +81,7 @@ impl Engine {
         })
     }
 
-    /// Otherwise they start with the first work that needs them.
+    /// Starts the pool's threads now, instead of with the first work that needs them.
     pub fn start_threads(&self) -> Result<(), Stop> {
         self.pool.start_threads()
     }

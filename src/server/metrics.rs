@@ -120,7 +120,7 @@ impl Collector for Gauges {
         let busy = ConstCounter::new(load.busy.as_secs_f64());
         busy.encode(encoder.encode_descriptor(
             "pool_busy_seconds",
-            "Time that the pool's threads have worked.",
+            "Time spent computing.",
             None,
             busy.metric_type(),
         )?)

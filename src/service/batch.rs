@@ -30,7 +30,7 @@ const MAX_OPEN_ROWS: usize = 14;
 const ANSWER_BYTES: usize = 32;
 
 /// Writes the field of an [`api::BatchAnswer`] that holds this kind of reply.
-fn reply<R: Default>(kind: fn(R) -> Reply, content: &impl Content, wire: &mut Wire) {
+fn reply<R: Default>(kind: fn(R) -> Reply, content: &impl Content<Form = R>, wire: &mut Wire) {
     let mut key_and_len = [0; 2];
     kind(R::default()).encode(&mut &mut key_and_len[..]);
     wire.field(key_and_len[0] >> 3, content);

@@ -32,16 +32,18 @@ impl From<Error> for Fault {
     }
 }
 
-/// As an [`api::Placement`].
 impl Content for Placement {
+    type Form = api::Placement;
+
     fn write(&self, wire: &mut Wire) {
         wire.field(1, &Text(self.name()));
         wire.squares(2, self.cells());
     }
 }
 
-/// As an [`api::Violation`].
 impl Content for Violation {
+    type Form = api::Violation;
+
     fn write(&self, wire: &mut Wire) {
         let rule = match self.rule {
             Rule::RegionTooLarge => api::BlokusRule::RegionTooLarge,
@@ -55,8 +57,9 @@ impl Content for Violation {
     }
 }
 
-/// As an [`api::ValidateBoardResponse`].
 impl Content for Verdict {
+    type Form = api::ValidateBoardResponse;
+
     fn write(&self, wire: &mut Wire) {
         api::ValidateBoardResponse { valid: self.violations.is_empty(), ..Default::default() }.write(wire);
         self.violations.iter().for_each(|violation| wire.field(2, violation));

@@ -26,7 +26,7 @@ pub(super) fn is_packed(encoding: i32, field: &str) -> Result<bool, Fault> {
     Ok(api::Encoding::try_from(encoding).in_field(field)? == api::Encoding::Packed)
 }
 
-/// A job whose output is put in another form, still on the pool.
+/// A job whose output is put in another form, in the same turn.
 pub(super) struct Worded<J, F>(pub J, pub F);
 
 impl<J: Job, T: Send + 'static, F: Fn(J::Output) -> T + Send + Sync + 'static> Job for Worded<J, F> {

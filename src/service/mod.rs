@@ -77,7 +77,7 @@ trait Question: Message + 'static {
         16 * self.encoded_len() + 16 * 1024
     }
 
-    /// Runs on the pool.
+    /// Runs in the call's turns.
     fn answer(&self, context: &Context) -> impl Future<Output = Result<Self::Answer, Fault>> + Send;
 }
 
@@ -134,7 +134,10 @@ impl Worker {
         Ok(Context::new(self.clone(), call, tally))
     }
 
-    async fn ask<R: Default + Send + 'static>(&self, request: Request<impl Question>) -> Answer<R> {
+    async fn ask<R: Default + Send + 'static>(
+        &self,
+        request: Request<impl Question<Answer: Content<Form = R>>>,
+    ) -> Answer<R> {
         let context = self.admit(&request, request.get_ref().memory())?;
         let (call, question) = (context.call.clone(), request.into_inner());
         Ok(Response::new(
@@ -142,7 +145,7 @@ impl Worker {
         ))
     }
 
-    /// Admits a streamed call and prepares it on the pool. Both come before the response headers, which
+    /// Admits a streamed call and prepares it. Both come before the response headers, which
     /// end a client's own retries.
     async fn open<T: Message, S: Source, F>(
         &self,

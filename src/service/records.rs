@@ -36,7 +36,7 @@ impl Records {
     }
 }
 
-/// Writes a record of under 128 bytes. Building its message would cost several times as much as sending it.
+/// Writes a record of under 128 bytes field by field. The big lists have too many for [`Records`].
 #[inline(always)]
 pub(super) fn record(pen: &mut Pen, fields: impl FnOnce(&mut Pen)) {
     field(pen, RECORDS, fields);

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     api::{self, wire::Text},
-    safe_squares::{Board, Error, Kind},
+    safe_squares::{Board, Error, Kind, MAX_PIECES},
 };
 
 fn board(board: &Option<api::ChessBoard>) -> Result<Board, Fault> {
@@ -34,7 +34,9 @@ impl Question for api::CountSafeSquaresRequest {
 
     fn memory(&self) -> usize {
         let pieces = |board: &api::ChessBoard| board.queens.len() + board.knights.len() + board.pawns.len();
-        128 * self.board.as_ref().map_or(0, pieces) + 16 * 1024
+        let pieces = self.board.as_ref().map_or(0, pieces);
+        // Too many are only held, and refused.
+        16 * pieces + 112 * pieces.min(MAX_PIECES) + 16 * 1024
     }
 
     async fn answer(&self, _: &Context) -> Result<Self::Answer, Fault> {

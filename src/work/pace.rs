@@ -1,5 +1,5 @@
-//! Turn-taking. Long computations are futures that [`pause`] now and then. On a worker's pool a pause
-//! gives the thread up once the turn is over. Anywhere else there is no deadline, and it does nothing.
+//! Turn-taking. Long computations are futures that [`pause`] now and then. In a worker a pause gives
+//! the thread up once the turn is over. Anywhere else there is no deadline, and it does nothing.
 
 use std::{
     cell::Cell,
