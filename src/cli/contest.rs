@@ -22,10 +22,7 @@ impl Numbers {
         if let Some(number) = self.ahead.next() {
             return Ok(Some(number));
         }
-        let mut line = String::new();
-        if !self.lines.next(&mut line)? {
-            return Ok(None);
-        }
+        let Some(line) = self.lines.next()? else { return Ok(None) };
         let number = |word: &str| {
             word.parse().map_err(|_| self.lines.refuse(format_args!("{word:.20} is not a count, row or column")))
         };

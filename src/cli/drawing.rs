@@ -22,17 +22,8 @@ impl<const CELLS: usize> Drawing<CELLS> {
     pub fn read(&self, path: &Path, mut take_row: impl FnMut(u32, &[u8]) -> Outcome) -> Outcome<(u32, u32)> {
         let mut lines = Lines::open(path)?;
         let (mut rows, mut columns, mut last_line) = (0, 0, 0);
-        // No branch, so that long rows are checked a vector at a time.
-        let is_cell = |byte: u8| self.cells.iter().fold(false, |found, &cell| found | (byte == cell));
-        let mut row = String::new();
-        while lines.next(&mut row)? {
-            row.make_ascii_uppercase();
-            if !row.bytes().fold(true, |all, byte| all & is_cell(byte)) {
-                row.retain(|character| !character.is_whitespace());
-                if let Some(found) = row.chars().find(|&character| !character.is_ascii() || !is_cell(character as u8)) {
-                    return Err(lines.refuse(format_args!("{found:?} is no cell: use {}", self.legend)));
-                }
-            }
+        let mut row = Vec::new();
+        while self.next_row(&mut lines, &mut row)? {
             columns = if rows == 0 { row.len() } else { columns };
             if row.len() != columns {
                 return Err(lines.refuse(format_args!("this row has {} cells, but the first has {columns}", row.len())));
@@ -49,7 +40,7 @@ impl<const CELLS: usize> Drawing<CELLS> {
             if self.is_square && rows == columns {
                 return Err(lines.refuse(format_args!("the board must be square, and its {columns} rows have ended")));
             }
-            take_row(rows as u32, row.as_bytes()).map_err(|failure| failure.at(lines.place()))?;
+            take_row(rows as u32, &row).map_err(|failure| failure.at(lines.place()))?;
             (rows, last_line) = (rows + 1, lines.number());
         }
         match rows {
@@ -60,6 +51,26 @@ impl<const CELLS: usize> Drawing<CELLS> {
             }
             _ => Ok((rows as u32, columns as u32)),
         }
+    }
+
+    /// Reads the next row over the last, and says whether there was one.
+    fn next_row(&self, lines: &mut Lines, cells: &mut Vec<u8>) -> Outcome<bool> {
+        // No branch, so that long rows are checked a vector at a time.
+        let is_cell = |byte: u8| self.cells.iter().fold(false, |found, &cell| found | (byte == cell));
+        let are_cells = |bytes: &[u8]| bytes.iter().fold(true, |all, &byte| all & is_cell(byte));
+        if lines.next_like(cells, are_cells) {
+            return Ok(true);
+        }
+        let Some(mut row) = lines.next()? else { return Ok(false) };
+        row.make_ascii_uppercase();
+        if !are_cells(row.as_bytes()) {
+            row.retain(|character| !character.is_whitespace());
+            if let Some(found) = row.chars().find(|&character| !character.is_ascii() || !is_cell(character as u8)) {
+                return Err(lines.refuse(format_args!("{found:?} is no cell: use {}", self.legend)));
+            }
+        }
+        *cells = row.into_bytes();
+        Ok(true)
     }
 }
 

@@ -79,51 +79,57 @@ impl Lines {
         !self.ahead.is_empty() || self.reader.buffer().trim_ascii_start().contains(&b'\n')
     }
 
-    /// Reads the next line that is not blank over `line`, trimmed. Says whether there was one.
-    pub fn next(&mut self, line: &mut String) -> Outcome<bool> {
-        let Some(next) = self.next_in(std::mem::take(line).into_bytes())? else { return Ok(false) };
-        *line = next.map_err(|reason| self.refuse(reason))?;
-        Ok(true)
+    /// The next line that is not blank, trimmed.
+    pub fn next(&mut self) -> Outcome<Option<String>> {
+        self.next_item()?.transpose().map_err(|reason| self.refuse(reason))
     }
 
-    /// The next such line of a file in which a line that is no text spoils only itself.
+    /// The same, for files in which a line that is no text spoils only itself.
     pub fn next_item(&mut self) -> Outcome<Option<Line>> {
-        self.next_in(Vec::new())
-    }
-
-    fn next_in(&mut self, mut bytes: Vec<u8>) -> Outcome<Option<Line>> {
         loop {
             self.number += 1;
-            if !self.read(&mut bytes)? {
+            let Some(bytes) = self.ahead.pop().map_or_else(|| self.read(), |line| Ok(Some(line)))? else {
                 self.number -= 1;
                 return Ok(None);
-            }
+            };
             let Ok(mut line) = String::from_utf8(bytes) else { return Ok(Some(Err("this is not UTF-8 text"))) };
             line.truncate(line.trim_end().len());
             line.drain(..line.len() - line.trim_start().len());
             if !line.is_empty() {
                 return Ok(Some(Ok(line)));
             }
-            bytes = line.into_bytes();
         }
     }
 
-    fn read(&mut self, line: &mut Vec<u8>) -> Outcome<bool> {
-        if self.ahead.is_empty() {
-            line.clear();
-            let read = (&mut self.reader).take(MAX_BYTES).read_until(b'\n', line);
-            match read.map_err(|error| file_fault(self.place(), error))? as u64 {
-                0 => return Ok(false),
-                MAX_BYTES => return Err(self.refuse("the line is longer than 16 MiB")),
-                _ => while line.pop_if(|last| matches!(last, b'\r' | b'\n')).is_some() {},
-            }
-            if line.contains(&b'\r') {
-                self.ahead.extend(line.rsplit(|&byte| byte == b'\r').map(Vec::from));
-            }
+    /// Reads the next line over `last` if it is at hand, as long, and plain.
+    /// That spares most rows of a board the work of `next`.
+    pub fn next_like(&mut self, last: &mut [u8], is_plain: impl Fn(&[u8]) -> bool) -> bool {
+        let (line, end) = match self.reader.buffer().split_at_checked(last.len()) {
+            Some((line, [b'\n', ..])) => (line, 1),
+            Some((line, [b'\r', b'\n', ..])) => (line, 2),
+            _ => return false,
+        };
+        let is_like = self.ahead.is_empty() && !line.is_empty() && is_plain(line);
+        if is_like {
+            last.copy_from_slice(line);
+            self.reader.consume(last.len() + end);
+            self.number += 1;
         }
-        if let Some(ahead) = self.ahead.pop() {
-            *line = ahead;
+        is_like
+    }
+
+    fn read(&mut self) -> Outcome<Option<Vec<u8>>> {
+        let mut line = Vec::new();
+        let read = (&mut self.reader).take(MAX_BYTES).read_until(b'\n', &mut line);
+        match read.map_err(|error| file_fault(self.place(), error))? as u64 {
+            0 => return Ok(None),
+            MAX_BYTES => return Err(self.refuse("the line is longer than 16 MiB")),
+            _ => while line.pop_if(|last| matches!(last, b'\r' | b'\n')).is_some() {},
         }
-        Ok(true)
+        if !line.contains(&b'\r') {
+            return Ok(Some(line));
+        }
+        self.ahead.extend(line.rsplit(|&byte| byte == b'\r').map(Vec::from));
+        Ok(self.ahead.pop())
     }
 }

@@ -49,6 +49,20 @@ fn line_ends_marks_and_blank_lines_change_nothing() {
 }
 
 #[test]
+fn the_rows_of_a_large_board_may_each_be_written_their_own_way() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let (mut clean, mut mixed) = (String::new(), String::new());
+    for _ in 0..30_000 {
+        let row: String = (0..12).map(|_| rng.choice(*b"QKP.............").map(char::from).unwrap()).collect();
+        clean += &format!("{row}\n");
+        mixed += &if rng.u8(..8) == 0 { row.to_lowercase() } else { row };
+        mixed += rng.choice(["\n", "\n", "\r\n", "\r", " \n"]).unwrap();
+    }
+    assert_eq!(run_on("safe-squares --plain", &mixed).text(), clean);
+    run_on("safe-squares", mixed + "......x.....\n").is_refused("line 30001: 'X' is no cell");
+}
+
+#[test]
 fn letter_case_and_spaces_between_cells_change_nothing() {
     for reader @ (_, clean) in BOARDS {
         let spaced = |space| clean.chars().flat_map(|cell| [cell, space]).collect::<String>().into();

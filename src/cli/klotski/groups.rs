@@ -1,6 +1,6 @@
 //! `puzzled klotski types` and `groups`.
 
-use std::{fmt::Display, io::Write, iter::once};
+use std::{io::Write, iter::once};
 
 use clap::Args;
 
@@ -37,33 +37,29 @@ struct Table {
     out: Output,
     format: Format,
     names: &'static str,
-    /// What comes before each field in text.
+    /// What comes before each field.
     labels: Vec<String>,
     has_header: bool,
 }
 
 impl Table {
     fn open(session: &Session, names: &'static str) -> Outcome<Self> {
-        let labels = once(String::new()).chain(names.split(',').skip(1).map(|name| format!(" {name}="))).collect();
-        Ok(Self { format: session.format_among(&FORMATS)?, out: session.open()?, names, labels, has_header: false })
+        let format = session.format_among(&FORMATS)?;
+        let label = |name| if format == Format::Csv { ",".into() } else { format!(" {name}=") };
+        let labels = once(String::new()).chain(names.split(',').skip(1).map(label)).collect();
+        Ok(Self { format, out: session.open()?, names, labels, has_header: false })
     }
 
-    fn row(&mut self, message: &impl serde::Serialize, fields: &[&dyn Display]) -> Outcome {
-        match self.format {
-            Format::Jsonl => self.out.json_line(message)?,
-            Format::Csv => {
-                self.header()?;
-                self.out.csv_line(fields)?;
-            }
-            _ => {
-                for (label, field) in self.labels.iter().zip(fields) {
-                    self.out.write_all(label.as_bytes())?;
-                    write!(self.out, "{field}")?;
-                }
-                writeln!(self.out)?;
-            }
+    fn row(&mut self, message: &impl serde::Serialize, fields: &[impl AsRef<str>]) -> Outcome {
+        if self.format == Format::Jsonl {
+            return Ok(self.out.json_line(message)?);
         }
-        Ok(())
+        self.header()?;
+        for (label, field) in self.labels.iter().zip(fields) {
+            self.out.write_all(label.as_bytes())?;
+            self.out.write_all(field.as_ref().as_bytes())?;
+        }
+        Ok(self.out.write_all(b"\n")?)
     }
 
     fn header(&mut self) -> Outcome {
@@ -85,7 +81,8 @@ pub(super) async fn types(session: &Session) -> Outcome {
     for summary in &session.workers().await?.call(api::ListTypesRequest {}).await?.types {
         let api::TypeSummary { type_id, blocks, cases, groups, patterns, largest_group_size } = summary;
         let api::BlockCounts { horizontal, vertical, single } = &blocks.unwrap_or_default();
-        table.row(summary, &[type_id, horizontal, vertical, single, cases, groups, patterns, largest_group_size])?;
+        let numbers = [type_id, horizontal, vertical, single, cases, groups, patterns, largest_group_size];
+        table.row(summary, &numbers.map(u32::to_string))?;
     }
     table.finish()
 }
@@ -103,9 +100,10 @@ impl Groups {
             let api::MirrorImages { horizontal, vertical, half_turn } = group.mirrors.as_ref().unwrap_or(&none);
             let (toward, mirror_type) =
                 (last_word(group.toward().as_str_name()), last_word(group.mirror_type().as_str_name()).to_lowercase());
+            let [type_id, pattern_id, size] = &[type_id, pattern_id, size].map(u32::to_string);
             table.row(
                 group,
-                &[id, type_id, pattern_id, &toward, &mirror_type, size, seed, horizontal, vertical, half_turn],
+                &[id, type_id, pattern_id, toward, &mirror_type, size, seed, horizontal, vertical, half_turn],
             )
         };
         if let Some(group) = self.group {
