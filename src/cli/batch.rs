@@ -45,7 +45,9 @@ type Note = (usize, Option<String>);
 impl Batch {
     pub async fn run(self, session: &Session) -> Outcome {
         session.format_among(&[Format::Text, Format::Jsonl])?;
-        let (lines, workers, mut out) = (Lines::open(&self.input)?, session.workers().await?, session.open()?);
+        // A call takes only the lines that have been read ahead.
+        let lines = Lines::reading_ahead(&self.input, 1 << 18)?;
+        let (workers, mut out) = (session.workers().await?, session.open()?);
         let (sender, batches) = mpsc::channel(2);
         let reader = tokio::task::spawn_blocking(move || read(lines, &sender));
 

@@ -52,10 +52,13 @@ pub(super) fn json_fault(error: &serde_json::Error) -> String {
 
 impl Lines {
     pub fn open(path: &Path) -> Outcome<Self> {
+        Self::reading_ahead(path, 1 << 16)
+    }
+
+    pub fn reading_ahead(path: &Path, bytes: usize) -> Outcome<Self> {
         Ok(Self {
             name: name(path),
-            // This is also the most that `batch` sends in one call, since it sends what is ready.
-            reader: BufReader::with_capacity(1 << 18, open(path)?),
+            reader: BufReader::with_capacity(bytes, open(path)?),
             ahead: Vec::new(),
             number: 0,
         })

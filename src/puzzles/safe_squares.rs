@@ -161,6 +161,16 @@ impl Board {
         knights: &[Square],
         pawns: &[Square],
     ) -> Result<Self, Error> {
+        Self::of(rows, columns, [queens, knights, pawns], |&square| square)
+    }
+
+    /// The same for squares in another form, which then need no copy.
+    pub(crate) fn of<S>(
+        rows: u32,
+        columns: u32,
+        [queens, knights, pawns]: [&[S]; 3],
+        square: impl Fn(&S) -> Square,
+    ) -> Result<Self, Error> {
         let count = queens.len() + knights.len() + pawns.len();
         match (rows, columns, count) {
             (1..=MAX_SIDE, 1..=MAX_SIDE, 0..=MAX_PIECES) => {}
@@ -170,16 +180,16 @@ impl Board {
         }
         let mut placed = Vec::with_capacity(count);
         for (kind, squares) in [(Kind::Queen, queens), (Kind::Knight, knights), (Kind::Pawn, pawns)] {
-            if let Some(&square) = squares.iter().find(|square| !square.is_within(rows, columns)) {
+            if let Some(square) = squares.iter().map(&square).find(|square| !square.is_within(rows, columns)) {
                 return Err(Error::OffBoard { kind, square, rows, columns });
             }
-            let piece = |square: &Square| Piece {
+            let piece = |square: Square| Piece {
                 row: square.row as u16,
                 column: square.column as u16,
                 kind,
                 attacked_below: 0,
             };
-            placed.extend(squares.iter().map(piece));
+            placed.extend(squares.iter().map(&square).map(piece));
         }
         let (rows, columns) = (rows as usize, columns as usize);
         let knights = Grouped::new(&placed[queens.len()..][..knights.len()], rows, |knight| knight.row);
@@ -210,11 +220,13 @@ impl Board {
 
     pub(crate) async fn count_in_turns(&self) -> u64 {
         let (mut descent, mut safe) = (Descent::new(self), 0);
-        while descent.row < self.rows {
+        loop {
             safe += dispatch!(Level::new(), simd => count_some_rows(simd, self, &mut descent));
+            if descent.row == self.rows {
+                return safe;
+            }
             pause().await;
         }
-        safe
     }
 
     /// The rows from the top: `Q`, `K`, `P`, `*` for an attacked empty square if `marked`, else `.`.

@@ -61,6 +61,7 @@ impl Content for Verdict {
     type Form = api::ValidateBoardResponse;
 
     fn write(&self, wire: &mut Wire) {
+        wire.0.reserve(64 * (self.violations.len() + self.pieces.len()));
         api::ValidateBoardResponse { valid: self.violations.is_empty(), ..Default::default() }.write(wire);
         self.violations.iter().for_each(|violation| wire.field(2, violation));
         self.pieces.iter().for_each(|piece| wire.field(3, piece));

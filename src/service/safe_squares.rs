@@ -4,7 +4,7 @@ use tonic::Request;
 
 use super::{
     Answer, Answers, Context, Fault, Opened, Question, Worker, list::PlainList,
-    servers::safe_squares_service_server::SafeSquaresService, squares,
+    servers::safe_squares_service_server::SafeSquaresService,
 };
 use crate::{
     api::{self, wire::Text},
@@ -14,7 +14,7 @@ use crate::{
 fn board(board: &Option<api::ChessBoard>) -> Result<Board, Fault> {
     let api::ChessBoard { rows, columns, queens, knights, pawns } =
         board.as_ref().ok_or_else(|| Fault::invalid("board", "is required"))?;
-    Board::new(*rows, *columns, &squares(queens), &squares(knights), &squares(pawns)).map_err(|error| {
+    Board::of(*rows, *columns, [queens, knights, pawns], |square| square.into()).map_err(|error| {
         let field = match error {
             Error::Rows(_) => "board.rows",
             Error::Columns(_) => "board.columns",
