@@ -35,26 +35,24 @@ fn typical_warm(run: impl Fn() -> Sample) -> Sample {
     typical(2, run)
 }
 
-/// The seconds that no implementation can save.
+/// The seconds that no implementation can save. They are measured beside each case, since a shared machine's
+/// speed drifts within seconds.
 #[derive(Clone, Copy)]
-pub struct Costs {
-    pub call: f64,
-    pub byte: f64,
-    pub piped_byte: f64,
-    pub process: f64,
+struct Costs {
+    call: f64,
+    byte: f64,
+    piped_byte: f64,
+    process: f64,
 }
 
 impl Costs {
-    pub fn measure() -> Self {
-        let (ceiling, bytes) = (Ceiling::start(), 1 << 27);
+    fn measure(ceiling: &Ceiling) -> Self {
+        let bytes = 1 << 27;
+        let pipe = command::run(Command::new("head").args(["-c", &bytes.to_string(), "/dev/zero"]), &[], |_| {});
         Self {
+            byte: ceiling.deliver(bytes).seconds / bytes as f64,
+            piped_byte: pipe.seconds / bytes as f64,
             call: typical(100, || ceiling.deliver(8)).seconds,
-            byte: typical(5, || ceiling.deliver(bytes)).seconds / bytes as f64,
-            piped_byte: typical(5, || {
-                command::run(Command::new("head").args(["-c", &bytes.to_string(), "/dev/zero"]), &[], |_| {})
-            })
-            .seconds
-                / bytes as f64,
             process: typical(20, || command::run(&mut command::puzzled(["--version"]), &[], |_| {})).seconds,
         }
     }
@@ -82,7 +80,7 @@ impl Timing {
 }
 
 pub struct Bench {
-    pub costs: Costs,
+    pub ceiling: Ceiling,
     pub worker: SocketAddr,
     pub client: Client,
 }
@@ -93,6 +91,7 @@ struct Case<'a> {
     line: Line,
     feature: &'a Feature,
     is_wanted: &'a dyn Fn(&str) -> bool,
+    costs: LazyCell<Costs, Box<dyn Fn() -> Costs + 'a>>,
     /// The library in this process, and in a new one.
     warm: LazyCell<Sample, Box<dyn Fn() -> Sample + 'a>>,
     cold: LazyCell<Sample, Box<dyn Fn() -> Sample + 'a>>,
@@ -104,7 +103,8 @@ impl Bench {
         let warm = LazyCell::new(Box::new(|| typical_warm(|| Sample::of(&feature.library))) as Box<_>);
         let cold = || typical(1, || command::report(&mut command::this("--child", line.0), ""));
         let cold = LazyCell::new(Box::new(cold) as Box<_>);
-        let mut case = Case { bench: self, line, feature, is_wanted, warm, cold, timings: Vec::new() };
+        let costs = LazyCell::new(Box::new(|| Costs::measure(&self.ceiling)) as Box<_>);
+        let mut case = Case { bench: self, line, feature, is_wanted, costs, warm, cold, timings: Vec::new() };
 
         if let Some(avx2) = &feature.avx2 {
             case.add("library, AVX2", 1, |case| (typical_warm(|| Sample::of(avx2)), case.warm.seconds));
@@ -139,7 +139,7 @@ impl Case<'_> {
         if (self.is_wanted)(interface) {
             let ((sample, allowed), line) = (run(self), self.line);
             assert_eq!(sample.answer, self.warm.answer, "{}: {interface} and the library differ", line.0);
-            let Costs { byte, piped_byte, .. } = self.bench.costs;
+            let Costs { byte, piped_byte, .. } = *self.costs;
             let accounted =
                 Some(allowed + sample.bytes as f64 * if interface.starts_with("command") { piped_byte } else { byte });
             let records = records(self.feature, sample.answer, copies);
@@ -166,7 +166,7 @@ impl Case<'_> {
     /// A call whose last response tells the answer.
     fn single(&self, method: &str, request: Bytes, answer: impl Fn(Bytes) -> u64) -> (Sample, f64) {
         let sample = self.call(method, &[request], false, |mut last| answer(last.pop().unwrap()));
-        (sample, self.bench.costs.call + self.warm.seconds)
+        (sample, self.costs.call + self.warm.seconds)
     }
 
     fn coding(&self, question: &Question) -> Coding {
@@ -226,14 +226,14 @@ impl Case<'_> {
             let requests: Vec<_> = batches(vec![question.clone(); copies]).collect();
             let mean = |responses: Vec<_>| responses.into_iter().flat_map(figures).sum::<u64>() / copies as u64;
             let each = case.warm.seconds + case.coding(question).protobuf;
-            (case.call(RUN_BATCH, &requests, true, mean), case.bench.costs.call + copies as f64 * each)
+            (case.call(RUN_BATCH, &requests, true, mean), case.costs.call + copies as f64 * each)
         });
         self.add("command, batch", copies, |case| {
             let item = serde_json::to_string(&api::BatchItem { id: String::new(), request: Some(question.clone()) });
             let sample = case.command(&["batch", "--input", "-"], &(item.unwrap() + "\n").repeat(copies));
             let Coding { protobuf, json } = case.coding(question);
             let computing = case.cold.seconds + (copies - 1) as f64 * case.warm.seconds;
-            (sample, case.bench.costs.process + computing + copies as f64 * (protobuf + json))
+            (sample, case.costs.process + computing + copies as f64 * (protobuf + json))
         });
     }
 
@@ -253,7 +253,7 @@ impl Case<'_> {
         for format in self.feature.formats.iter().copied().chain(also.iter().map(String::as_str)) {
             self.add(&format!("command, {format}"), 1, |case| {
                 let sample = case.command(&[&arguments[..], &["--format", format]].concat(), input);
-                (sample, case.bench.costs.process + case.cold.seconds)
+                (sample, case.costs.process + case.cold.seconds)
             });
         }
         if !self.feature.formats.is_empty() {
@@ -261,7 +261,7 @@ impl Case<'_> {
                 let address = case.bench.worker.to_string();
                 let arguments = [&arguments[..], &["--server", &address]].concat();
                 let sample = typical_warm(|| case.command_once(&arguments, input));
-                (sample, case.bench.costs.process + case.bench.costs.call + case.warm.seconds)
+                (sample, case.costs.process + case.costs.call + case.warm.seconds)
             });
         }
     }

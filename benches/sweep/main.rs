@@ -22,12 +22,12 @@ mod interfaces;
 mod klotski;
 mod line;
 
-use common::{Filter, Process, Sample, client::Client, command, duration, rounded};
+use common::{Filter, Process, Sample, ceiling::Ceiling, client::Client, command, duration, rounded};
 use feature::Feature;
-use interfaces::{Bench, Costs, Timing};
+use interfaces::{Bench, Timing};
 use line::Line;
 
-/// A time and its yardstick are taken at different moments, and a shared machine's speed drifts between them.
+/// A shared machine may slow down between a time and its yardstick.
 /// So the whole is run several times, and each timing's middle ratio counts.
 const ROUNDS: usize = 3;
 
@@ -58,7 +58,8 @@ fn feature(line: Line) -> Feature {
 fn sweep(filter: &Filter) {
     let worker = Process::start(&[("klotski.preload", "true")]);
     worker.wait_for_tables();
-    let mut rounds = [(); ROUNDS].map(|()| round(&worker, filter).into_iter());
+    let bench = Bench { ceiling: Ceiling::start(), worker: worker.address, client: Client::connect(worker.address) };
+    let mut rounds = [(); ROUNDS].map(|()| round(&bench, filter).into_iter());
     let by_ratio = |a: &Timing, b: &Timing| b.ratio().unwrap_or(0.0).total_cmp(&a.ratio().unwrap_or(0.0));
     let middle = || {
         let mut takes: Vec<_> = rounds.iter_mut().map(Iterator::next).collect::<Option<_>>()?;
@@ -68,7 +69,6 @@ fn sweep(filter: &Filter) {
     let mut timings: Vec<_> = std::iter::from_fn(middle).collect();
     timings.sort_by(by_ratio);
 
-    println!();
     common::print_header(&["Ratio", "Time", "Accounted for", "Records", "Bytes", "Interface", "Case"]);
     for timing @ Timing { line, interface, sample, records, accounted } in &timings {
         let ratio = timing.ratio().map_or("–".into(), |ratio| rounded(ratio) + "×");
@@ -77,11 +77,7 @@ fn sweep(filter: &Filter) {
     }
 }
 
-fn round(worker: &Process, filter: &Filter) -> Vec<Timing> {
-    let costs @ Costs { call, byte, piped_byte, process } = Costs::measure();
-    let [call, megabyte, piped, process] = [call, byte * 1e6, piped_byte * 1e6, process].map(duration);
-    println!("A call costs {call}, a megabyte {megabyte}, through a pipe {piped}, a process {process}.");
-    let bench = Bench { costs, worker: worker.address, client: Client::connect(worker.address) };
+fn round(bench: &Bench, filter: &Filter) -> Vec<Timing> {
     let time = |line: Line| {
         let (only, name) = (line.list("only"), line.name());
         let is_wanted = |interface: &str| {
