@@ -34,7 +34,8 @@ impl fmt::Display for Entry {
 
 /// Fifteen hex digits.
 fn raw_text(code: CommonCode) -> String {
-    let digits = [&hex_digits(code.raw() >> 36)[3..], &hex_digits(code.raw())].concat();
+    let raw = code.raw();
+    let digits = [&hex_digits(raw >> 36)[3..], &hex_digits(raw)].concat();
     String::from_utf8(digits).expect("hex digits are ASCII")
 }
 
