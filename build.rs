@@ -2,6 +2,39 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
+use prost_types::ServiceDescriptorProto;
+
+/// `CountCases` as `count_cases`.
+fn snake_case(name: &str) -> String {
+    let word_start =
+        |(at, letter): (usize, char)| (at > 0 && letter.is_uppercase()).then_some('_').into_iter().chain([letter]);
+    name.char_indices().flat_map(word_start).collect::<String>().to_lowercase()
+}
+
+/// `.puzzled.v1.Case` as `Case`.
+fn short_name(name: &str) -> &str {
+    name.trim_start_matches(".puzzled.v1.")
+}
+
+/// A call of the macro `service!`, which the client and the worker each define in their own way.
+fn service(service: &ServiceDescriptorProto) -> String {
+    let name = service.name();
+    let module = snake_case(name);
+    let mut text = format!("service! {{ {module}_client::{name}Client, {module}_server::{{{name}, {name}Server}};\n");
+    for method in &service.method {
+        let kind = match (method.client_streaming(), method.server_streaming()) {
+            (false, false) => "unary",
+            (false, true) => "streaming",
+            (true, _) => "bidirectional",
+        };
+        let request = short_name(method.input_type());
+        let response = short_name(method.output_type());
+        let function = snake_case(method.name());
+        text += &format!("    {kind} {function}({request}) -> {response} as {}Stream;\n", method.name());
+    }
+    text + "}\n"
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
 
@@ -26,6 +59,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         servers = servers.extern_path(method.output_type(), format!("crate::api::encoded::Encoded<{response}>"));
     }
     servers.extern_path(".puzzled.v1", "crate::api").compile_fds(compiler.file_descriptor_set())?;
+    fs::write(out.join("services.rs"), files.iter().flat_map(|file| &file.service).map(service).collect::<String>())?;
     pbjson_build::Builder::new().register_descriptors(&encoded)?.emit_fields().build(&[".puzzled"])?;
     Ok(())
 }

@@ -43,4 +43,4 @@ mod snippet;
 mod work;
 
 pub use puzzles::{Square, blokus, klotski, moves, queens, safe_squares};
-pub use work::{Job, Place, Shard, ShardError, Slice, finish};
+pub use work::{Cursor as Place, Divisible, Job, Shard, ShardError, finish};

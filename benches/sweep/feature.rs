@@ -4,7 +4,7 @@ use std::{cell::OnceCell, hint::black_box, ops::Range};
 
 use bytes::Bytes;
 use puzzled::{
-    Job, Place,
+    Divisible, Place,
     api::{self, Encoding, Page},
     finish,
 };
@@ -81,19 +81,19 @@ pub fn count_options(line: Line) -> Option<api::CountOptions> {
 }
 
 /// Lists the line's part of a job. Only the first run looks for the place to resume from.
-pub fn list_job<J: Job>(line: Line, job: impl Fn() -> J) -> impl Fn() -> u64 {
+pub fn list_job<J: Divisible>(line: Line, job: impl Fn() -> J) -> impl Fn() -> u64 {
     let (shard, start) = (line.shard(), OnceCell::new());
     let (skipped, limit) = (line.get("after").unwrap_or(0), line.get("--limit").unwrap_or(u64::MAX));
     move || {
         let job = job();
-        let span = shard.span(job.places());
+        let span = shard.span(job.end());
         let start = *start.get_or_init(|| take(&job, span.clone(), skipped).1);
         take(&job, start..span.end, limit).0
     }
 }
 
 /// Gives the number of records, and where they ended.
-fn take(job: &impl Job, mut span: Range<Place>, limit: u64) -> (u64, Place) {
+fn take(job: &impl Divisible, mut span: Range<Place>, limit: u64) -> (u64, Place) {
     let mut records = 0;
     while !span.is_empty() && records < limit {
         let slice = black_box(finish(job.run(span.clone(), (limit - records).min(1 << 16))));

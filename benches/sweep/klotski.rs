@@ -3,7 +3,7 @@
 use std::{hint::black_box, sync::LazyLock};
 
 use puzzled::{
-    Job,
+    Divisible,
     api::{self, Notation, count_cases_request, list_cases_request, solve_request::Target},
     klotski::{
         CaseInfo, CommonCode, Difficulty, Exploration, Extent, Goal, Group, Metric, Scope, Selection, Tables, TypeId,
@@ -51,7 +51,7 @@ pub fn cases(line: Line) -> Feature {
         let call = Call::question(Question::CountCases(api::CountCasesRequest { scope, difficulty, metric }));
         return match is_filtered {
             true => Feature::new(call, ALL_FORMATS, list_job(line, job)),
-            false => Feature::new(call, ALL_FORMATS, move || job().places() as u64),
+            false => Feature::new(call, ALL_FORMATS, move || job().end() as u64),
         };
     }
     let scope = type_id.map(list_cases_request::Scope::TypeId).or(group.map(list_cases_request::Scope::Group));

@@ -14,7 +14,7 @@ use super::{
     Call, Reservation, Stop,
     pool::{Start, TURN, Work},
 };
-use crate::work::{Job, Place, SLICE_BYTES, Slice};
+use crate::work::{Cursor, Divisible, SLICE_BYTES, Slice};
 
 /// With this many slices in flight at most, a stalled list holds under 16 MiB.
 const MOST_BUFFERED: usize = 10;
@@ -24,15 +24,15 @@ const AIM: f64 = 0.75;
 const MEMORY: f64 = 0.85;
 
 struct InFlight<T> {
-    span: Range<Place>,
+    span: Range<Cursor>,
     work: Work<(Slice<T>, Duration)>,
 }
 
-pub struct Slices<J: Job> {
+pub struct Slices<J: Divisible> {
     call: Call,
     job: Arc<J>,
     /// The places not yet returned.
-    rest: Range<Place>,
+    rest: Range<Cursor>,
     /// The records that may still be returned.
     limit: u64,
     /// The most records in a slice.
@@ -49,9 +49,9 @@ pub struct Slices<J: Job> {
     window: VecDeque<InFlight<J::Output>>,
 }
 
-impl<J: Job> Slices<J> {
+impl<J: Divisible> Slices<J> {
     /// For a job whose output is a sum.
-    pub fn of_count(call: Call, job: J, span: Range<Place>) -> Self {
+    pub fn of_count(call: Call, job: J, span: Range<Cursor>) -> Self {
         let depth = 2 * call.engine.capacity.threads + 2;
         Self {
             call,
@@ -70,7 +70,7 @@ impl<J: Job> Slices<J> {
     }
 
     /// For a job whose records take `record_bytes` of memory each.
-    pub fn of_list(call: Call, job: J, span: Range<Place>, record_bytes: usize, limit: Option<u64>) -> Self {
+    pub fn of_list(call: Call, job: J, span: Range<Cursor>, record_bytes: usize, limit: Option<u64>) -> Self {
         let count = Self::of_count(call, job, span);
         let most = (SLICE_BYTES / record_bytes).max(1) as u64;
         // A growing vector takes up to twice its length.
@@ -84,7 +84,7 @@ impl<J: Job> Slices<J> {
     }
 
     /// The places not yet returned.
-    pub fn rest(&self) -> Range<Place> {
+    pub fn rest(&self) -> Range<Cursor> {
         self.rest.clone()
     }
 
@@ -154,7 +154,7 @@ impl<J: Job> Slices<J> {
         self.room == 0 || self.rooms.len() >= self.window.len()
     }
 
-    fn start(&self, span: Range<Place>) -> InFlight<J::Output> {
+    fn start(&self, span: Range<Cursor>) -> InFlight<J::Output> {
         let (job, most, places) = (self.job.clone(), self.most.min(self.limit), span.clone());
         let start = if self.stride.is_none() { Start::HereIfIdle } else { Start::OnPool };
         let work = self.call.spawn(start, async move {

@@ -7,7 +7,7 @@
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use sha2::{Digest, Sha256};
 
-use crate::work::{Place, Shard};
+use crate::work::{Cursor, Shard};
 
 const VERSION: u8 = 1;
 const BODY_LEN: usize = 1 + 8 + 8 + 16 + 8;
@@ -27,7 +27,7 @@ pub enum TokenError {
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
-    pub place: Place,
+    pub place: Cursor,
     /// Of a count.
     pub sum: u64,
 }
@@ -77,7 +77,7 @@ impl Stamp {
         if body[9..17] != self.plan {
             return Err(TokenError::OtherPlan);
         }
-        let number = |bytes: &[u8]| bytes.iter().rfold(0, |number, &byte| number << 8 | Place::from(byte));
+        let number = |bytes: &[u8]| bytes.iter().rfold(0, |number, &byte| number << 8 | Cursor::from(byte));
         Ok(Position { place: number(&body[17..33]), sum: number(&body[33..]) as u64 })
     }
 }

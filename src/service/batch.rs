@@ -18,7 +18,7 @@ use crate::{
         wire::{Content, Text, Wire},
     },
     engine::{Sink, Slices},
-    work::{Job, Place, Slice, Turn},
+    work::{Cursor, Divisible, Slice, Turn},
 };
 
 /// The most items in one message.
@@ -88,17 +88,17 @@ struct Items {
     context: Context,
 }
 
-impl Job for Items {
+impl Divisible for Items {
     type Output = Encoded<api::RunBatchResponse>;
 
-    fn places(&self) -> Place {
-        self.items.len() as Place
+    fn end(&self) -> Cursor {
+        self.items.len() as Cursor
     }
 
-    async fn run(&self, span: Range<Place>, max_records: u64) -> Slice<Self::Output> {
+    async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Self::Output> {
         // A context of its own lets go of the tables when the slice ends.
         let (context, turn) = (self.context.fork(), Turn::current());
-        let items = &self.items[span.start as usize..span.end.min(span.start + Place::from(max_records)) as usize];
+        let items = &self.items[span.start as usize..span.end.min(span.start + Cursor::from(max_records)) as usize];
         let (mut answers, mut records, mut wire) = (Records::new(), 0, Wire::default());
         for item in items {
             wire.0.clear();
@@ -114,7 +114,7 @@ impl Job for Items {
                 break;
             }
         }
-        Slice { output: answers.into_response(), records, steps: records, next: span.start + Place::from(records) }
+        Slice { output: answers.into_response(), records, steps: records, next: span.start + Cursor::from(records) }
     }
 }
 
@@ -126,7 +126,7 @@ impl Source for Streaming<api::RunBatchRequest> {
             at_most("items", request.items.len(), MAX_ITEMS, "items in one message")?;
             let _memory = context.call.reserve(4 * request.encoded_len() + size_of_val(&*request.items))?;
             let job = Items { items: request.items, context: context.fork() };
-            let span = 0..job.places();
+            let span = 0..job.end();
             let mut slices = Slices::of_list(context.call.clone(), job, span, ANSWER_BYTES, None);
             while let Some(slice) = slices.next().await? {
                 context.count_records(slice.records);

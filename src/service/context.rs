@@ -14,7 +14,8 @@ use tokio::sync::SemaphorePermit;
 use super::{Tally, Worker};
 use crate::{
     engine::{Cache, Call, Stop},
-    klotski::{Table, TableKey, Tables},
+    klotski::{TableKey, Tables},
+    work::{Table, TableKey as _},
 };
 
 const ANSWER_TIME: Duration = Duration::from_millis(2);
@@ -32,7 +33,7 @@ pub(super) struct Context {
 
 impl Context {
     pub fn new(worker: Worker, call: Call, tally: Arc<Tally>) -> Self {
-        Self { worker, call, tally, tables: Tables::default(), expects_tables: false.into() }
+        Self { worker, call, tally, tables: Tables::holding([]), expects_tables: false.into() }
     }
 
     /// The same call, holding no tables yet.
@@ -78,11 +79,8 @@ impl Context {
     }
 
     async fn load(&self, key: TableKey) -> Result<(), Stop> {
-        let builder = self.worker.chore();
-        if let Some(source) = key.source() {
-            builder.take_if_built(source);
-        }
-        let table = self.worker.tables.get(key, key.bytes(), async move { key.build(&builder.tables).await }).await?;
+        let source = key.source().and_then(|source| self.worker.tables.ready(source));
+        let table = self.worker.tables.get(key, key.bytes(), key.build(source)).await?;
         self.tables.insert(key, table);
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     api::{self, CountProgress, encoded::Encoded},
     engine::{Position, Reservation, Sink, Slices, Stamp, Stop},
-    work::{Job, Place, Shard},
+    work::{Cursor, Divisible, Shard},
 };
 
 /// The checked options of a count.
@@ -32,28 +32,34 @@ impl<'a> Options<'a> {
     pub async fn answer(
         &self,
         context: &Context,
-        job: impl Job<Output = u64>,
+        job: impl Divisible<Output = u64>,
         stamp: impl FnOnce() -> Stamp,
     ) -> Result<(u64, String), Fault> {
         let (mut from, mut plan) = (Position { place: 0, sum: 0 }, String::new());
         if self.names_shard || !self.token.is_empty() {
             let stamp = stamp();
-            from = resume(&stamp, self.token, &(0..job.places()))?;
+            from = resume(&stamp, self.token, &(0..job.end()))?;
             plan = if self.names_shard { stamp.plan() } else { plan };
         }
         Ok((from.sum.wrapping_add(sum(context, job, from.place).await?), plan))
     }
 
     /// `word` makes a response of the sum so far.
-    pub fn track<J: Job, F>(&self, context: &Context, job: J, stamp: Stamp, word: F) -> Result<Tracked<J, F>, Fault> {
-        let from = resume(&stamp, self.token, &(0..job.places()))?;
+    pub fn track<J: Divisible, F>(
+        &self,
+        context: &Context,
+        job: J,
+        stamp: Stamp,
+        word: F,
+    ) -> Result<Tracked<J, F>, Fault> {
+        let from = resume(&stamp, self.token, &(0..job.end()))?;
         Ok(Tracked { _memory: context.call.reserve(job.scratch_bytes())?, job, stamp, from, word })
     }
 }
 
 /// Sums from a place to the end. The first slice runs in this very turn, which is all that most need.
-pub(super) async fn sum(context: &Context, job: impl Job<Output = u64>, from: Place) -> Result<u64, Stop> {
-    let (end, _memory) = (job.places(), context.call.reserve(job.scratch_bytes())?);
+pub(super) async fn sum(context: &Context, job: impl Divisible<Output = u64>, from: Cursor) -> Result<u64, Stop> {
+    let (end, _memory) = (job.end(), context.call.reserve(job.scratch_bytes())?);
     let first = job.run(from..end, u64::MAX).await;
     let mut sum = first.output;
     if first.next < end {
@@ -75,7 +81,7 @@ pub(super) struct Tracked<J, F> {
 
 impl<J, F, R> Source for Tracked<J, F>
 where
-    J: Job<Output = u64>,
+    J: Divisible<Output = u64>,
     F: Fn(u64, CountProgress) -> R + Send + Sync + 'static,
     R: Message + Default + 'static,
 {
@@ -83,7 +89,7 @@ where
 
     async fn pour(self, context: Context, sink: Sink<Encoded<R>>) -> Result<(), Fault> {
         let Self { job, stamp, from: mut position, word, _memory } = self;
-        let span = 0..job.places();
+        let span = 0..job.end();
         let mut slices = Slices::of_count(context.call.clone(), job, position.place..span.end);
         let mut last_sent = None;
         loop {

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     api::{self, ListEnd, ListProgress, Page, wire::Content},
     engine::{Position, Reservation, Sink, Slices, Stamp, Stop},
-    work::{Job, Place, SLICE_BYTES, Shard, Slice, pause},
+    work::{Cursor, Divisible, SLICE_BYTES, Shard, Slice, pause},
 };
 
 /// Records are held back until there are this many bytes of them: small messages are slow.
@@ -29,18 +29,18 @@ pub(super) fn is_packed(encoding: i32, field: &str) -> Result<bool, Fault> {
 /// A job whose output is put in another form, in the same turn.
 pub(super) struct Worded<J, F>(pub J, pub F);
 
-impl<J: Job, T: Send + 'static, F: Fn(J::Output) -> T + Send + Sync + 'static> Job for Worded<J, F> {
+impl<J: Divisible, T: Send + 'static, F: Fn(J::Output) -> T + Send + Sync + 'static> Divisible for Worded<J, F> {
     type Output = T;
 
-    fn places(&self) -> Place {
-        self.0.places()
+    fn end(&self) -> Cursor {
+        self.0.end()
     }
 
-    fn reach(&self, from: Place, steps: u64) -> Place {
+    fn reach(&self, from: Cursor, steps: u64) -> Cursor {
         self.0.reach(from, steps)
     }
 
-    async fn run(&self, span: Range<Place>, max_records: u64) -> Slice<T> {
+    async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<T> {
         self.0.run(span, max_records).await.map(&self.1)
     }
 }
@@ -64,12 +64,12 @@ impl Options {
         // A list's places follow from its order alone, so it has only ever one way of being divided.
         let stamp = Stamp::new(operation, identity, "in order", shard);
         // A bad token is refused now, before any table is built for the job.
-        resume(&stamp, &options.resume_token, &(0..Place::MAX))?;
+        resume(&stamp, &options.resume_token, &(0..Cursor::MAX))?;
         Ok(Self { packed: is_packed(options.encoding, "options.encoding")?, shard, stamp, options })
     }
 
-    pub fn list<J: Job>(self, job: J, record_bytes: usize) -> Result<List<J>, Fault> {
-        let span = self.shard.span(job.places());
+    pub fn list<J: Divisible>(self, job: J, record_bytes: usize) -> Result<List<J>, Fault> {
+        let span = self.shard.span(job.end());
         let from = resume(&self.stamp, &self.options.resume_token, &span)?.place;
         Ok(List { span, from, stamp: Some(self.stamp), ..List::whole(job, record_bytes, self.options.limit) })
     }
@@ -78,8 +78,8 @@ impl Options {
 /// A list that is worked in parallel.
 pub(super) struct List<J> {
     job: J,
-    span: Range<Place>,
-    from: Place,
+    span: Range<Cursor>,
+    from: Cursor,
     /// The memory that a record takes in a response.
     record_bytes: usize,
     limit: Option<u64>,
@@ -88,14 +88,14 @@ pub(super) struct List<J> {
     pub memory: Option<Reservation>,
 }
 
-impl<J: Job> List<J> {
+impl<J: Divisible> List<J> {
     /// A list without shards or tokens.
     pub fn whole(job: J, record_bytes: usize, limit: Option<u64>) -> Self {
-        Self { span: 0..job.places(), job, from: 0, record_bytes, limit, stamp: None, memory: None }
+        Self { span: 0..job.end(), job, from: 0, record_bytes, limit, stamp: None, memory: None }
     }
 }
 
-impl<J: Job<Output = Encoded<R>>, R: Page> Source for List<J> {
+impl<J: Divisible<Output = Encoded<R>>, R: Page> Source for List<J> {
     type Response = R;
 
     async fn pour(self, context: Context, sink: Sink<J::Output>) -> Result<(), Fault> {

@@ -38,7 +38,6 @@ use self::{
 use crate::{
     api::{self, encoded::Encoded, wire::Content},
     engine::{self, Cache, Capacity, Engine, MIB, Reservation, Sink},
-    klotski::Table,
 };
 
 /// What a stream holds besides the slices that it works ahead: one slice, one response in its channel,
@@ -95,7 +94,7 @@ impl Worker {
         let engine = Engine::new(capacity);
         let sweeps = (capacity.buffer_bytes / 3 / SWEEP_BYTES).clamp(1, capacity.threads);
         Self {
-            tables: Cache::new(engine.clone(), table_bytes, Table::is_shared),
+            tables: Cache::new(engine.clone(), table_bytes, |table| Arc::strong_count(table) > 1),
             sweeps: Semaphore::new(sweeps).into(),
             engine,
         }

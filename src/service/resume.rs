@@ -6,7 +6,7 @@ use super::{Fault, fault::InField};
 use crate::{
     api,
     engine::{Position, Stamp, TokenError},
-    work::{Place, Shard},
+    work::{Cursor, Shard},
 };
 
 /// A stream with nothing to send reports this often.
@@ -17,12 +17,12 @@ pub(super) fn shard(shard: Option<api::Shard>) -> Result<Shard, Fault> {
 }
 
 /// Where a token leaves a job, or the start of its span if there is none.
-pub(super) fn resume(stamp: &Stamp, token: &str, span: &Range<Place>) -> Result<Position, Fault> {
+pub(super) fn resume(stamp: &Stamp, token: &str, span: &Range<Cursor>) -> Result<Position, Fault> {
     let position = if token.is_empty() { Position { place: span.start, sum: 0 } } else { stamp.read(token)? };
     if (span.start..=span.end).contains(&position.place) { Ok(position) } else { Err(TokenError::Damaged.into()) }
 }
 
 /// How much of a span lies before a place.
-pub(super) fn fraction(span: &Range<Place>, place: Place) -> f64 {
+pub(super) fn fraction(span: &Range<Cursor>, place: Cursor) -> f64 {
     if span.is_empty() { 1.0 } else { (place - span.start) as f64 / (span.end - span.start) as f64 }
 }

@@ -11,7 +11,7 @@ use super::*;
 use crate::{
     api::safe_squares_service_client::SafeSquaresServiceClient,
     service::servers::safe_squares_service_server::{SafeSquaresService, SafeSquaresServiceServer},
-    work::{Job, Place, Slice},
+    work::{Cursor, Divisible, Slice},
 };
 
 /// Panics in every stream and on a missing board, and is the real service otherwise.
@@ -22,19 +22,19 @@ struct PanicsMidway {
     in_reach: bool,
 }
 
-impl Job for PanicsMidway {
+impl Divisible for PanicsMidway {
     type Output = Encoded<api::MarkBoardResponse>;
 
-    fn places(&self) -> Place {
+    fn end(&self) -> Cursor {
         100
     }
 
-    fn reach(&self, from: Place, _: u64) -> Place {
+    fn reach(&self, from: Cursor, _: u64) -> Cursor {
         assert!(!self.in_reach, "a fault, on purpose");
         from + 1
     }
 
-    async fn run(&self, span: Range<Place>, _: u64) -> Slice<Self::Output> {
+    async fn run(&self, span: Range<Cursor>, _: u64) -> Slice<Self::Output> {
         assert!(span.start < 50, "a fault, on purpose");
         let output = Encoded::as_it_is(api::MarkBoardResponse { rows: vec![".".into()], progress: None });
         Slice { output, records: 1, steps: 1, next: span.start + 1 }

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range, str::FromStr};
 
-use super::Place;
+use super::Cursor;
 
 /// Part `index` of `count`. Shards nest: `i/k` is exactly `i·m/k·m` up to `(i·m + m − 1)/k·m`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,11 +47,11 @@ impl Shard {
     }
 
     /// This shard's contiguous share of a list's places.
-    pub fn span(self, places: Place) -> Range<Place> {
-        let count = Place::from(self.count);
+    pub fn span(self, places: Cursor) -> Range<Cursor> {
+        let count = Cursor::from(self.count);
         // ⌊places · index / count⌋, without the overflow.
-        let edge = |index: Place| places / count * index + places % count * index / count;
-        edge(self.index.into())..edge(Place::from(self.index) + 1)
+        let edge = |index: Cursor| places / count * index + places % count * index / count;
+        edge(self.index.into())..edge(Cursor::from(self.index) + 1)
     }
 
     /// Whether this shard of a count takes a block. Multiples of the golden ratio fall evenly around a

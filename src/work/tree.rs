@@ -6,7 +6,7 @@ use std::{
     sync::{Mutex, MutexGuard},
 };
 
-use super::{Job, Place, SLICE_BYTES, Shard, Slice, Turn};
+use super::{Cursor, Divisible, SLICE_BYTES, Shard, Slice, Turn};
 
 /// A node's children. Its range is cut into `radix` equal parts, and each child names its own.
 pub(crate) struct Branches<N> {
@@ -49,7 +49,7 @@ pub(crate) trait CountTree: Tree {
 /// tokens, so radices and digits must follow from the puzzle's order alone.
 pub(crate) trait ListTree: Tree {
     /// The product of the radices from the root to a leaf.
-    fn places(&self) -> Place;
+    fn end(&self) -> Cursor;
 
     fn record_len(&self) -> usize;
 
@@ -60,19 +60,19 @@ pub(crate) trait ListTree: Tree {
 /// The nodes that overlap a span, in order. It enters a node only when told to.
 struct Walk<'a, T: Tree> {
     tree: &'a T,
-    span: Range<Place>,
-    ahead: Vec<(T::Node, Range<Place>)>,
+    span: Range<Cursor>,
+    ahead: Vec<(T::Node, Range<Cursor>)>,
     steps: u64,
 }
 
 impl<'a, T: Tree> Walk<'a, T> {
-    fn new(tree: &'a T, places: Place, span: Range<Place>) -> Self {
+    fn new(tree: &'a T, places: Cursor, span: Range<Cursor>) -> Self {
         let ahead = if span.is_empty() { Vec::new() } else { vec![(tree.root(), 0..places)] };
         Self { tree, span, ahead, steps: 0 }
     }
 
     /// The next node, unless the walk has advanced and `enough` says to stop. That cuts the span short.
-    fn next(&mut self, enough: impl FnOnce(u64) -> bool) -> Option<(T::Node, Range<Place>)> {
+    fn next(&mut self, enough: impl FnOnce(u64) -> bool) -> Option<(T::Node, Range<Cursor>)> {
         let (node, range) = self.ahead.pop()?;
         if range.start > self.span.start {
             if enough(self.steps) {
@@ -84,11 +84,11 @@ impl<'a, T: Tree> Walk<'a, T> {
         Some((node, range))
     }
 
-    fn enter(&mut self, node: &T::Node, range: Range<Place>) {
+    fn enter(&mut self, node: &T::Node, range: Range<Cursor>) {
         let Branches { radix, children } = self.tree.branch(node);
-        let width = (range.end - range.start) / Place::from(radix);
+        let width = (range.end - range.start) / Cursor::from(radix);
         for (digit, child) in children.into_iter().rev() {
-            let start = range.start + Place::from(digit) * width;
+            let start = range.start + Cursor::from(digit) * width;
             if start < self.span.end && start + width > self.span.start {
                 self.ahead.push((child, start..start + width));
             }
@@ -109,10 +109,10 @@ pub(crate) struct Count<T: CountTree> {
 }
 
 /// Room for any tree here to divide evenly down to its leaves.
-const COUNT_PLACES: Place = 1 << 120;
+const COUNT_END: Cursor = 1 << 120;
 
 /// Shards take turns at 2^20 blocks of places. A unit goes with the block of its first place.
-fn block(place: Place) -> u32 {
+fn block(place: Cursor) -> u32 {
     (place >> 100) as u32
 }
 
@@ -141,25 +141,25 @@ impl<T: CountTree> Count<T> {
     }
 }
 
-impl<T: CountTree> Job for Count<T> {
+impl<T: CountTree> Divisible for Count<T> {
     type Output = u64;
 
-    fn places(&self) -> Place {
-        COUNT_PLACES
+    fn end(&self) -> Cursor {
+        COUNT_END
     }
 
     fn scratch_bytes(&self) -> usize {
         self.tree.scratch_bytes()
     }
 
-    fn reach(&self, from: Place, steps: u64) -> Place {
-        let mut walk = Walk::new(&self.tree, COUNT_PLACES, from..COUNT_PLACES);
+    fn reach(&self, from: Cursor, steps: u64) -> Cursor {
+        let mut walk = Walk::new(&self.tree, COUNT_END, from..COUNT_END);
         while self.next_unit(&mut walk, |taken| taken + 1 >= steps).is_some() {}
         walk.span.end
     }
 
-    async fn run(&self, span: Range<Place>, _: u64) -> Slice<u64> {
-        let mut walk = Walk::new(&self.tree, COUNT_PLACES, span);
+    async fn run(&self, span: Range<Cursor>, _: u64) -> Slice<u64> {
+        let mut walk = Walk::new(&self.tree, COUNT_END, span);
         let (turn, mut scratch) = (Turn::current(), self.scratches().pop().unwrap_or_default());
         let mut sum = 0;
         while let Some(unit) = self.next_unit(&mut walk, |_| turn.is_over()) {
@@ -176,15 +176,15 @@ const FEW_RECORDS: u64 = 2048;
 /// A tree's records, back to back.
 pub(crate) struct List<T>(pub T);
 
-impl<T: ListTree> Job for List<T> {
+impl<T: ListTree> Divisible for List<T> {
     type Output = Vec<u8>;
 
-    fn places(&self) -> Place {
-        self.0.places()
+    fn end(&self) -> Cursor {
+        self.0.end()
     }
 
-    fn reach(&self, from: Place, steps: u64) -> Place {
-        let mut walk = Walk::new(&self.0, self.places(), from..self.places());
+    fn reach(&self, from: Cursor, steps: u64) -> Cursor {
+        let mut walk = Walk::new(&self.0, self.end(), from..self.end());
         while let Some((node, range)) = walk.next(|taken| taken + 1 >= steps) {
             if range.start < from || !self.0.is_unit(&node) {
                 walk.enter(&node, range);
@@ -193,10 +193,10 @@ impl<T: ListTree> Job for List<T> {
         walk.span.end
     }
 
-    async fn run(&self, span: Range<Place>, max_records: u64) -> Slice<Vec<u8>> {
+    async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Vec<u8>> {
         let tree = &self.0;
         let max_len = usize::try_from(max_records).unwrap_or(usize::MAX).saturating_mul(tree.record_len());
-        let mut walk = Walk::new(tree, self.places(), span);
+        let mut walk = Walk::new(tree, self.end(), span);
         let turn = Turn::current();
         // Room for a slice and the unit that overfills it, since growing would copy every record again.
         let mut out = Vec::with_capacity(max_len.min(SLICE_BYTES) / 4 * 5);

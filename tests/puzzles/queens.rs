@@ -45,7 +45,9 @@ impl Puzzle {
         let (queens, holes) = (rng.usize(..4), rng.usize(..=2 * n as usize));
         let mut placed: Vec<Square> = Vec::new();
         for square in random_squares(rng, n, n, queens) {
-            placed.extend(Some(square).filter(|_| !placed.iter().any(|&queen| attacks(queen, square))));
+            if !placed.iter().any(|&queen| attacks(queen, square)) {
+                placed.push(square);
+            }
         }
         let mut forbidden = random_squares(rng, n, n, holes);
         // A count takes a short cut on a board that is its own mirror image.

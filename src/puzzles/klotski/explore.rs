@@ -8,7 +8,7 @@ use super::{
     board::Board,
     search::{Hashed, Swept, TooMany},
 };
-use crate::work::{Job, Place, Slice, finish, pause};
+use crate::work::{Cursor, Divisible, Slice, finish, pause};
 
 /// How much of a group to explore.
 #[derive(Clone, Copy, Debug, Default)]
@@ -130,15 +130,15 @@ async fn swept(start: CommonCode, metric: Metric, extent: Extent) -> Found {
     (codes, sizes, Box::new(move |board| swept.depth_of(board)))
 }
 
-impl Job for Exploration {
+impl Divisible for Exploration {
     type Output = Reached;
 
-    fn places(&self) -> Place {
-        self.codes.len() as Place
+    fn end(&self) -> Cursor {
+        self.codes.len() as Cursor
     }
 
-    async fn run(&self, span: Range<Place>, max_records: u64) -> Slice<Reached> {
-        let span = span.start as usize..span.end.min(span.start + Place::from(max_records)) as usize;
+    async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Reached> {
+        let span = span.start as usize..span.end.min(span.start + Cursor::from(max_records)) as usize;
         let mut reached = Reached { codes: self.codes[span.clone()].to_vec(), ..Reached::default() };
         for (&end, depth) in self.layer_ends.iter().zip(self.first_depth..) {
             reached.distances.resize(end.clamp(span.start, span.end) - span.start, depth);
@@ -148,6 +148,6 @@ impl Job for Exploration {
                 self.add_edges(depth_of, code, depth, &mut reached.edges);
             }
         }
-        Slice { output: reached, records: span.len() as u64, steps: span.len() as u64, next: span.end as Place }
+        Slice { output: reached, records: span.len() as u64, steps: span.len() as u64, next: span.end as Cursor }
     }
 }

@@ -12,7 +12,7 @@ use super::{
     groups::Groups,
     members::Members,
 };
-use crate::work::{Job, Place, Slice, Turn};
+use crate::work::{Cursor, Divisible, Slice, Turn};
 
 /// Cases between looks at the clock.
 const STRETCH: u32 = 4096;
@@ -216,18 +216,18 @@ fn table<T>(by_family: &[Option<Arc<T>>], family: Family) -> &T {
     by_family[family.index()].as_deref().expect("the list holds the tables of its scope")
 }
 
-impl Job for CaseList {
+impl Divisible for CaseList {
     type Output = Cases;
 
-    fn places(&self) -> Place {
-        Place::from(match &self.source {
+    fn end(&self) -> Cursor {
+        Cursor::from(match &self.source {
             Source::All => Atlas::get().all().len(),
             Source::Type(runs) => runs.len(),
             Source::Group(_, group) => group.size,
         })
     }
 
-    async fn run(&self, span: Range<Place>, max_records: u64) -> Slice<Cases> {
+    async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Cases> {
         let (atlas, start, end) = (Atlas::get(), span.start as u32, span.end as u32);
         let most = max_records.min((end - start).into()) as usize;
         let room = |wanted: bool| if wanted && self.selection.difficulty.is_none() { most } else { 0 };

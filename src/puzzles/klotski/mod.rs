@@ -62,7 +62,7 @@ pub use tables::Tables;
 pub(crate) use {
     ids::Family,
     solve::{search_far, search_near},
-    tables::{Table, TableKey},
+    tables::TableKey,
 };
 
 /// The length given to a case that cannot be solved.

@@ -10,7 +10,7 @@ use super::{
     members::Members,
     search_far, search_near,
 };
-use crate::work::finish;
+use crate::work::{self, Table, finish};
 
 /// Names a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,13 +18,6 @@ pub(crate) enum TableKey {
     Groups(Family),
     Members(Family),
     Distances(Family, Metric),
-}
-
-#[derive(Clone)]
-pub(crate) enum Table {
-    Groups(Arc<Groups>),
-    Members(Arc<Members>),
-    Distances(Arc<Distances>),
 }
 
 impl TableKey {
@@ -35,50 +28,62 @@ impl TableKey {
         Family::all().map(Self::Groups).chain(distances).chain(Family::all().map(Self::Members))
     }
 
-    /// The table that this one is built from.
-    pub fn source(self) -> Option<Self> {
+    fn family(self) -> Family {
+        let (Self::Groups(family) | Self::Members(family) | Self::Distances(family, _)) = self;
+        family
+    }
+}
+
+impl work::TableKey for TableKey {
+    fn number(self) -> u32 {
+        let kind = match self {
+            Self::Groups(_) => 0,
+            Self::Members(_) => 1,
+            Self::Distances(_, metric) => 2 + metric as u32,
+        };
+        kind << 8 | self.family().index() as u32
+    }
+
+    fn bytes(self) -> usize {
+        let slot_bytes = match self {
+            Self::Groups(_) => size_of::<u32>(),
+            Self::Members(family) => Members::bytes_a_case(family),
+            Self::Distances(..) => size_of::<u8>(),
+        };
+        slot_bytes * Atlas::get().skeletons(self.family()).slots()
+    }
+
+    fn scratch_bytes(self) -> usize {
+        // A search keeps a few bits for each slot, and the moves of each skeleton.
+        let skeletons = Atlas::get().skeletons(self.family());
+        skeletons.slots() + 1024 * skeletons.boards.len()
+    }
+
+    fn source(self) -> Option<Self> {
         if let Self::Members(family) = self { Some(Self::Groups(family)) } else { None }
     }
 
-    /// About how much memory the table takes.
-    pub fn bytes(self) -> usize {
-        let (Self::Groups(family) | Self::Members(family) | Self::Distances(family, _)) = self;
-        let slots = Atlas::get().skeletons(family).slots();
-        slots
-            * match self {
-                Self::Groups(_) => size_of::<u32>(),
-                Self::Members(_) => Members::bytes_a_case(family),
-                Self::Distances(..) => size_of::<u8>(),
-            }
-    }
-
-    /// `tables` supplies the [source](Self::source).
-    pub async fn build(self, tables: &Tables) -> Table {
+    async fn build(self, source: Option<Table>) -> Table {
         match self {
-            Self::Groups(family) => Table::Groups(Groups::build(family).await.into()),
-            Self::Members(family) => Table::Members(Members::build(tables.groups(family)).await.into()),
-            Self::Distances(family, metric) => Table::Distances(Distances::build(family, metric).await.into()),
+            Self::Groups(family) => Arc::new(Groups::build(family).await),
+            Self::Members(_) => Arc::new(Members::build(&typed(source.expect("members have a source"))).await),
+            Self::Distances(family, metric) => Arc::new(Distances::build(family, metric).await),
         }
     }
 }
 
-impl Table {
-    /// Whether anything else holds this table.
-    pub fn is_shared(&self) -> bool {
-        1 < match self {
-            Self::Groups(table) => Arc::strong_count(table),
-            Self::Members(table) => Arc::strong_count(table),
-            Self::Distances(table) => Arc::strong_count(table),
-        }
-    }
+fn typed<T: Send + Sync + 'static>(table: Table) -> Arc<T> {
+    table.downcast().expect("a key builds its own kind of table")
 }
 
 /// Answers questions about ids and difficulty. It builds each table on the thread that first needs it,
 /// and keeps it: about 320 MiB if every one is used.
 #[derive(Default)]
 pub struct Tables {
-    /// Allocated on first use, since most of a worker's calls need none.
+    /// Allocated on first use, since many of a worker's calls need none.
     families: OnceLock<Box<[OfFamily; Family::COUNT]>>,
+    /// In a worker every table comes from the cache, which keeps them within a budget.
+    is_closed: bool,
 }
 
 #[derive(Default)]
@@ -94,38 +99,49 @@ impl Tables {
         &self.families.get_or_init(|| Box::new(std::array::from_fn(|_| OfFamily::default())))[family.index()]
     }
 
+    /// A set of just these tables. It panics if it is asked a question that needs another.
+    pub(crate) fn holding(tables: impl IntoIterator<Item = (TableKey, Table)>) -> Self {
+        let set = Self { is_closed: true, ..Self::default() };
+        tables.into_iter().for_each(|(key, table)| set.insert(key, table));
+        set
+    }
+
     pub(crate) fn has(&self, key: TableKey) -> bool {
+        let family = self.of(key.family());
         match key {
-            TableKey::Groups(family) => self.of(family).groups.get().is_some(),
-            TableKey::Members(family) => self.of(family).members.get().is_some(),
-            TableKey::Distances(family, metric) => self.of(family).distances[metric as usize].get().is_some(),
+            TableKey::Groups(_) => family.groups.get().is_some(),
+            TableKey::Members(_) => family.members.get().is_some(),
+            TableKey::Distances(_, metric) => family.distances[metric as usize].get().is_some(),
         }
     }
 
-    /// Takes a table that was built elsewhere.
     pub(crate) fn insert(&self, key: TableKey, table: Table) {
-        match (key, table) {
-            (TableKey::Groups(family), Table::Groups(table)) => _ = self.of(family).groups.set(table),
-            (TableKey::Members(family), Table::Members(table)) => _ = self.of(family).members.set(table),
-            (TableKey::Distances(family, metric), Table::Distances(table)) => {
-                _ = self.of(family).distances[metric as usize].set(table);
-            }
-            _ => unreachable!("a key builds its own kind of table"),
+        let family = self.of(key.family());
+        match key {
+            TableKey::Groups(_) => _ = family.groups.set(typed(table)),
+            TableKey::Members(_) => _ = family.members.set(typed(table)),
+            TableKey::Distances(_, metric) => _ = family.distances[metric as usize].set(typed(table)),
         }
+    }
+
+    #[cold]
+    fn build<T>(&self, table: impl Future<Output = T>) -> Arc<T> {
+        assert!(!self.is_closed, "a table was not asked of the worker's cache");
+        finish(table).into()
     }
 
     #[inline(always)]
     pub(super) fn groups(&self, family: Family) -> &Arc<Groups> {
-        self.of(family).groups.get_or_init(|| finish(Groups::build(family)).into())
+        self.of(family).groups.get_or_init(|| self.build(Groups::build(family)))
     }
 
     #[inline(always)]
     pub(super) fn members(&self, family: Family) -> &Arc<Members> {
-        self.of(family).members.get_or_init(|| finish(Members::build(self.groups(family))).into())
+        self.of(family).members.get_or_init(|| self.build(Members::build(self.groups(family))))
     }
 
     pub(crate) fn distances(&self, family: Family, metric: Metric) -> &Arc<Distances> {
-        self.of(family).distances[metric as usize].get_or_init(|| finish(Distances::build(family, metric)).into())
+        self.of(family).distances[metric as usize].get_or_init(|| self.build(Distances::build(family, metric)))
     }
 
     /// The job that lists some cases.

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     puzzles::ones,
     work::{
-        Place,
+        Cursor,
         tree::{Branches, ListTree, Tree},
     },
 };
@@ -150,8 +150,8 @@ impl Tree for Lister {
 }
 
 impl ListTree for Lister {
-    fn places(&self) -> Place {
-        self.bytes.iter().map(|moves| moves.len() as Place).product()
+    fn end(&self) -> Cursor {
+        self.bytes.iter().map(|moves| moves.len() as Cursor).product()
     }
 
     fn record_len(&self) -> usize {

@@ -26,7 +26,7 @@ mod pairs;
 use fearless_simd::Level;
 
 use super::Square;
-use crate::work::{Job, Shard, tree};
+use crate::work::{Divisible, Shard, tree};
 
 /// The most pieces in a position.
 pub const MAX_PIECES: usize = 10;
@@ -113,13 +113,13 @@ impl Position {
     }
 
     /// Counts a shard of the valid combinations.
-    pub fn count(&self, shard: Shard) -> impl Job<Output = u64> + use<> {
+    pub fn count(&self, shard: Shard) -> impl Divisible<Output = u64> + use<> {
         tree::Count::new(count::Counter::new(self), shard)
     }
 
     /// Lists them by the first piece's destination, then the second's, and so on. A record is one byte
     /// a piece: its destination as `row * side + column`.
-    pub fn list(&self) -> impl Job<Output = Vec<u8>> + use<> {
+    pub fn list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
         tree::List(list::Lister::new(self))
     }
 }

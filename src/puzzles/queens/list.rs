@@ -9,7 +9,7 @@ use super::{
 use crate::{
     puzzles::ones,
     work::{
-        Place,
+        Cursor,
         tree::{Branches, ListTree, Tree},
     },
 };
@@ -122,8 +122,8 @@ const SHORT_FIELDS: usize = PATH + 2;
 const LONG_FIELDS: usize = PATH + UNIT_ROWS / ROWS_A_WORD;
 
 impl ListTree for Lister {
-    fn places(&self) -> Place {
-        (1..=self.0.open_rows() as Place).product()
+    fn end(&self) -> Cursor {
+        (1..=self.0.open_rows() as Cursor).product()
     }
 
     fn record_len(&self) -> usize {

@@ -28,7 +28,7 @@ mod symmetric;
 use fearless_simd::Level;
 
 use super::Square;
-use crate::work::{Job, Shard, tree};
+use crate::work::{Divisible, Shard, tree};
 
 /// The largest board that can be listed.
 pub const MAX_LIST_SIDE: u32 = 32;
@@ -142,13 +142,13 @@ impl Board {
     }
 
     /// Counts a shard of the solutions.
-    pub fn count(&self, shard: Shard) -> Result<impl Job<Output = u64> + use<>, Error> {
+    pub fn count(&self, shard: Shard) -> Result<impl Divisible<Output = u64> + use<>, Error> {
         check_side(self.n as u32, MAX_COUNT_SIDE)?;
         Ok(tree::Count::new(count::Counter::new(self.clone()), shard))
     }
 
     /// Lists the solutions in lexicographic order. A record is the column of each row's queen.
-    pub fn list(&self) -> impl Job<Output = Vec<u8>> + use<> {
+    pub fn list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
         tree::List(list::Lister(self.clone()))
     }
 }

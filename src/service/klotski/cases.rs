@@ -16,7 +16,7 @@ use crate::{
         records::{field, record},
     },
     snippet::{Snippet, word_all},
-    work::{Job, Place, Slice},
+    work::{Cursor, Divisible, Slice},
 };
 
 fn selection(
@@ -92,14 +92,14 @@ fn readable(Cases { codes, infos, lengths }: Cases) -> Encoded<api::ListCasesRes
 /// Counts what a filter keeps, a bounded piece of the list at a time.
 struct Kept(CaseList);
 
-impl Job for Kept {
+impl Divisible for Kept {
     type Output = u64;
 
-    fn places(&self) -> Place {
-        self.0.places()
+    fn end(&self) -> Cursor {
+        self.0.end()
     }
 
-    async fn run(&self, span: std::ops::Range<Place>, _: u64) -> Slice<u64> {
+    async fn run(&self, span: std::ops::Range<Cursor>, _: u64) -> Slice<u64> {
         let slice = self.0.run(span, 1 << 16).await;
         Slice { output: slice.records, records: 0, steps: slice.steps, next: slice.next }
     }
@@ -116,7 +116,7 @@ impl Question for api::CountCasesRequest {
         let selection = selection(scope.as_ref(), self.difficulty, self.metric)?;
         let is_filtered = selection.difficulty.is_some();
         let job = job(context, selection).await?;
-        let count = if is_filtered { Box::pin(count::sum(context, Kept(job), 0)).await? } else { job.places() as u64 };
+        let count = if is_filtered { Box::pin(count::sum(context, Kept(job), 0)).await? } else { job.end() as u64 };
         Ok(api::CountCasesResponse { count })
     }
 }

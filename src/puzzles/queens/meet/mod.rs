@@ -89,7 +89,7 @@ impl Meeting {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Job, finish, queens::Board};
+    use crate::{Job, queens::Board, work::finish};
 
     /// Below [`SIDES`] too, where ties and empty quarters are common.
     #[test]
