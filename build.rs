@@ -2,7 +2,7 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-use prost_types::ServiceDescriptorProto;
+use prost_types::{FileDescriptorProto, MethodDescriptorProto, ServiceDescriptorProto};
 
 /// `CountCases` as `count_cases`.
 fn snake_case(name: &str) -> String {
@@ -35,6 +35,24 @@ fn service(service: &ServiceDescriptorProto) -> String {
     text + "}\n"
 }
 
+/// A call of the client's `listing!` or `tracking!`, if the method is a stream that can be sharded and resumed.
+fn resumable(files: &[FileDescriptorProto], method: &MethodDescriptorProto) -> Option<String> {
+    let message = |name: &str| files.iter().flat_map(|file| &file.message_type).find(|message| message.name() == name);
+    let request = short_name(method.input_type());
+    let response = short_name(method.output_type());
+    let options = message(request)?.field.iter().find(|field| field.name() == "options")?;
+    let has_eighths = message(response)?.field.iter().any(|field| field.name() == "eighths");
+    match short_name(options.type_name()) {
+        _ if !method.server_streaming() => None,
+        "ListOptions" => Some(format!("listing!({request} => {response});\n")),
+        "CountOptions" if has_eighths => {
+            Some(format!("tracking!({request} => {response}, {});\n", snake_case(response)))
+        }
+        "CountOptions" => Some(format!("tracking!({request} => {response});\n")),
+        _ => None,
+    }
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
 
@@ -60,6 +78,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     servers.extern_path(".puzzled.v1", "crate::api").compile_fds(compiler.file_descriptor_set())?;
     fs::write(out.join("services.rs"), files.iter().flat_map(|file| &file.service).map(service).collect::<String>())?;
+    let methods = files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method);
+    fs::write(out.join("resumable.rs"), methods.filter_map(|method| resumable(&files, method)).collect::<String>())?;
     pbjson_build::Builder::new().register_descriptors(&encoded)?.emit_fields().build(&[".puzzled"])?;
     Ok(())
 }

@@ -5,7 +5,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Status};
 
 use super::{
-    Error, Method, Workers,
+    Error, Workers,
     retry::{Retry, cut_short},
 };
 use crate::api::{BatchAnswer, BatchItem, RunBatchRequest, batch_answer::Response};
@@ -26,7 +26,7 @@ pub fn batch<N: Send + 'static>(
 async fn answer(workers: Workers, request: RunBatchRequest) -> Result<Vec<BatchAnswer>, Error> {
     let mut retry = Retry::new(&workers);
     loop {
-        let responses = retry.call(request.encoded()).await?;
+        let responses = retry.call(&request).await?;
         let failure = match responses.map_ok(|response| response.answers).try_concat().await {
             Ok(answers) if answers.len() != request.items.len() => cut_short(),
             Ok(answers) => match answers.iter().find_map(passing_fault) {

@@ -52,10 +52,10 @@ pub async fn count<T: Tracking, E: From<Error>>(
         request.options().resume_token = token;
         let mut retry = Retry::new(workers);
         loop {
-            let mut reports = retry.call(request.encoded()).await?;
+            let mut reports = retry.call(&request).await?;
             let failure = loop {
-                let (sum, in_eighths, progress) = match reports.message().await.map(|report| report.map(T::read)) {
-                    Ok(Some((sum, in_eighths, Some(progress)))) => (sum, in_eighths, progress),
+                let (sum, in_eighths, progress) = match reports.message().await.map(|report| report.and_then(T::read)) {
+                    Ok(Some(report)) => report,
                     Ok(_) => break cut_short(),
                     Err(status) => break status,
                 };

@@ -78,7 +78,7 @@ async fn resume<L: Listing>(
     request.options().shard = Some(shard.into());
     let (limit, mut retry, mut records) = (request.options().limit, Retry::new(&workers), 0);
     loop {
-        let (mut responses, earlier) = (retry.call(request.encoded()).await?, records);
+        let (mut responses, earlier) = (retry.call(&request).await?, records);
         let failure = loop {
             let mut page = match responses.message().await {
                 Ok(Some(page)) => page,

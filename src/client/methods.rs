@@ -1,79 +1,62 @@
-//! The API's methods, by their requests, so that retries can be written once.
+//! Ties each request to its generated stub, so that retrying and resuming are written once.
+//!
+//! `build.rs` lists the methods of the protos as calls of the macros below.
 
-use http::uri::PathAndQuery;
+use std::future::ready;
+
+use futures_util::stream::once;
 use prost::Message;
-use tonic::{Request, Status, Streaming, client::Grpc, codec::CompressionEncoding};
+use tonic::{Status, Streaming, codec::CompressionEncoding};
 
 use super::workers::Connection;
-use crate::api::{codec::Codec, encoded::Encoded, track_solution_count_response::Sum, *};
+use crate::api::*;
 
-/// A request that knows its method. The generated clients would need a whole copy of it for each try.
-pub trait Method: Message + Clone + Default + 'static {
+/// A request of the API, which knows its method.
+pub trait Method: Message + Clone + 'static {
+    /// The method's response, or its stream of responses.
     type Response: Send;
 
-    fn encoded(&self) -> Encoded<Self> {
-        Encoded::of(self)
-    }
-
-    fn call(
-        request: Encoded<Self>,
-        connection: Connection,
-    ) -> impl Future<Output = Result<Self::Response, Status>> + Send;
+    /// Makes one try, on one worker.
+    #[doc(hidden)]
+    fn send(self, connection: Connection) -> impl Future<Output = Result<Self::Response, Status>> + Send;
 }
 
-async fn client(connection: Connection) -> Result<Grpc<Connection>, Status> {
-    let client = Grpc::new(connection).accept_compressed(CompressionEncoding::Zstd);
-    let mut client = client.accept_compressed(CompressionEncoding::Gzip);
-    client.ready().await?;
-    Ok(client)
-}
-
-macro_rules! methods {
-    ($($request:ty => $kind:ident($name:literal) -> $response:ty $(, $encoded:expr)?;)*) => {$(
+macro_rules! service {
+    (
+        $module:ident::$client:ident, $server_module:ident::$server:tt;
+        $($kind:ident $method:ident($request:ty) -> $response:ty as $stream:ident;)*
+    ) => {$(
         impl Method for $request {
-            type Response = $response;
+            type Response = service!(@response $kind $response);
 
-            $(fn encoded(&self) -> Encoded<Self> {
-                $encoded(self)
-            })?
-
-            async fn call(request: Encoded<Self>, connection: Connection) -> Result<$response, Status> {
-                let path = PathAndQuery::from_static(concat!("/puzzled.v1.", $name));
-                Ok(client(connection).await?.$kind(Request::new(request), path, Codec::default()).await?.into_inner())
+            async fn send(self, connection: Connection) -> Result<Self::Response, Status> {
+                let mut client = $module::$client::new(connection)
+                    .accept_compressed(CompressionEncoding::Zstd)
+                    .accept_compressed(CompressionEncoding::Gzip);
+                Ok(client.$method(service!(@request $kind self)).await?.into_inner())
             }
         }
     )*};
+    (@response unary $response:ty) => { $response };
+    (@response $kind:ident $response:ty) => { Streaming<$response> };
+    // Each message goes by a call of its own, so that any can be sent again.
+    (@request bidirectional $request:expr) => { once(ready($request)) };
+    (@request $kind:ident $request:expr) => { $request };
 }
 
-methods! {
-    TrackCombinationCountRequest => server_streaming("MovesService/TrackCombinationCount") -> Streaming<TrackCombinationCountResponse>;
-    ListCombinationsRequest => server_streaming("MovesService/ListCombinations") -> Streaming<ListCombinationsResponse>;
-    TrackSolutionCountRequest => server_streaming("QueensService/TrackSolutionCount") -> Streaming<TrackSolutionCountResponse>;
-    ListSolutionsRequest => server_streaming("QueensService/ListSolutions") -> Streaming<ListSolutionsResponse>;
-    ListCasesRequest => server_streaming("KlotskiService/ListCases") -> Streaming<ListCasesResponse>;
-    CountCasesRequest => unary("KlotskiService/CountCases") -> CountCasesResponse;
-    ListTypesRequest => unary("KlotskiService/ListTypes") -> ListTypesResponse;
-    ListGroupsRequest => server_streaming("KlotskiService/ListGroups") -> Streaming<ListGroupsResponse>;
-    DescribeGroupRequest => unary("KlotskiService/DescribeGroup") -> DescribeGroupResponse;
-    DescribeCasesRequest => unary("KlotskiService/DescribeCases") -> DescribeCasesResponse;
-    SolveRequest => unary("KlotskiService/Solve") -> SolveResponse;
-    ExploreRequest => server_streaming("KlotskiService/Explore") -> Streaming<ExploreResponse>;
-    ValidateBoardRequest => unary("BlokusService/ValidateBoard") -> ValidateBoardResponse;
-    ListPlacementsRequest => server_streaming("BlokusService/ListPlacements") -> Streaming<ListPlacementsResponse>;
-    CountSafeSquaresRequest => unary("SafeSquaresService/CountSafeSquares") -> CountSafeSquaresResponse, chess_board::encode_count;
-    MarkBoardRequest => server_streaming("SafeSquaresService/MarkBoard") -> Streaming<MarkBoardResponse>, chess_board::encode_mark;
-    RunBatchRequest => server_streaming("BatchService/RunBatch") -> Streaming<RunBatchResponse>;
-}
+include!(concat!(env!("OUT_DIR"), "/services.rs"));
 
-/// The request of a list that shards and resumes.
+/// The request of a list that can be sharded and resumed: one that has [`ListOptions`].
 pub trait Listing: Method<Response = Streaming<Self::Page>> {
+    /// The method's response.
     type Page: Page;
 
+    /// The request's options, which are set to their defaults if it has none.
     fn options(&mut self) -> &mut ListOptions;
 }
 
-macro_rules! listings {
-    ($($request:ty => $page:ty),*) => {$(
+macro_rules! listing {
+    ($request:ty => $page:ty) => {
         impl Listing for $request {
             type Page = $page;
 
@@ -81,45 +64,43 @@ macro_rules! listings {
                 self.options.get_or_insert_default()
             }
         }
-    )*};
+    };
 }
 
-listings!(ListCombinationsRequest => ListCombinationsResponse, ListSolutionsRequest => ListSolutionsResponse, ListCasesRequest => ListCasesResponse);
-
-/// The request of a count that shards and resumes.
+/// The request of a count that reports its progress, and can be sharded and resumed.
 pub trait Tracking: Method<Response = Streaming<Self::Report>> {
+    /// The method's response.
     type Report: Send;
 
+    /// The request's options, which are set to their defaults if it has none.
     fn options(&mut self) -> &mut CountOptions;
 
     /// The sum so far, whether it is in eighths, and the progress.
-    fn read(report: Self::Report) -> (u64, bool, Option<CountProgress>);
+    #[doc(hidden)]
+    fn read(report: Self::Report) -> Option<(u64, bool, CountProgress)>;
 }
 
-impl Tracking for TrackCombinationCountRequest {
-    type Report = TrackCombinationCountResponse;
+macro_rules! tracking {
+    ($request:ty => $report:ty $(, $sum:ident)?) => {
+        impl Tracking for $request {
+            type Report = $report;
 
-    fn options(&mut self) -> &mut CountOptions {
-        self.options.get_or_insert_default()
-    }
+            fn options(&mut self) -> &mut CountOptions {
+                self.options.get_or_insert_default()
+            }
 
-    fn read(report: Self::Report) -> (u64, bool, Option<CountProgress>) {
-        (report.count, false, report.progress)
-    }
-}
-
-impl Tracking for TrackSolutionCountRequest {
-    type Report = TrackSolutionCountResponse;
-
-    fn options(&mut self) -> &mut CountOptions {
-        self.options.get_or_insert_default()
-    }
-
-    fn read(report: Self::Report) -> (u64, bool, Option<CountProgress>) {
-        match report.sum {
-            Some(Sum::Count(count)) => (count, false, report.progress),
-            Some(Sum::Eighths(eighths)) => (eighths, true, report.progress),
-            None => (0, false, None),
+            fn read(report: $report) -> Option<(u64, bool, CountProgress)> {
+                tracking!(@read report $($sum)?)
+            }
         }
-    }
+    };
+    (@read $report:ident) => { Some(($report.count, false, $report.progress?)) };
+    (@read $report:ident $module:ident) => {
+        match $report.sum? {
+            $module::Sum::Count(count) => Some((count, false, $report.progress?)),
+            $module::Sum::Eighths(eighths) => Some((eighths, true, $report.progress?)),
+        }
+    };
 }
+
+include!(concat!(env!("OUT_DIR"), "/resumable.rs"));

@@ -10,7 +10,7 @@ use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 use super::{Error, Method, Workers, workers::Link};
-use crate::api::{encoded::Encoded, root_cause};
+use crate::api::root_cause;
 
 const FIRST_DELAY: Duration = Duration::from_millis(50);
 const LONGEST_DELAY: Duration = Duration::from_secs(1);
@@ -30,11 +30,11 @@ impl<'a> Retry<'a> {
     }
 
     /// Calls until a worker takes the call.
-    pub async fn call<M: Method>(&mut self, request: Encoded<M>) -> Result<M::Response, Error> {
+    pub async fn call<M: Method>(&mut self, request: &M) -> Result<M::Response, Error> {
         loop {
             self.link = self.workers.choose(self.failing_since.is_some());
             let failure = match &self.link {
-                Some(link) => match M::call(request.clone(), link.connection.clone()).await {
+                Some(link) => match request.clone().send(link.connection.clone()).await {
                     Ok(response) => return Ok(response),
                     Err(status) => status,
                 },
@@ -114,9 +114,6 @@ pub(super) fn cut_short() -> Status {
 impl Workers {
     /// A call with one answer.
     pub async fn call<M: Method>(&self, request: M) -> Result<M::Response, Error> {
-        let encoded = request.encoded();
-        // The transport can use its memory.
-        drop(request);
-        Retry::new(self).call(encoded).await
+        Retry::new(self).call(&request).await
     }
 }
