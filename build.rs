@@ -1,10 +1,13 @@
 //! Compiles `proto/` into the messages, stubs and JSON forms of the API.
 
+#[cfg(feature = "grpc")]
 use std::{env, error::Error, fs, path::PathBuf};
 
+#[cfg(feature = "grpc")]
 use prost_types::{FileDescriptorProto, MethodDescriptorProto, ServiceDescriptorProto};
 
 /// `CountCases` as `count_cases`.
+#[cfg(feature = "grpc")]
 fn snake_case(name: &str) -> String {
     let word_start =
         |(at, letter): (usize, char)| (at > 0 && letter.is_uppercase()).then_some('_').into_iter().chain([letter]);
@@ -12,11 +15,13 @@ fn snake_case(name: &str) -> String {
 }
 
 /// `.puzzled.v1.Case` as `Case`.
+#[cfg(feature = "grpc")]
 fn short_name(name: &str) -> &str {
     name.trim_start_matches(".puzzled.v1.")
 }
 
 /// A call of the macro `service!`, which the client and the worker each define in their own way.
+#[cfg(feature = "grpc")]
 fn service(service: &ServiceDescriptorProto) -> String {
     let name = service.name();
     let module = snake_case(name);
@@ -36,6 +41,7 @@ fn service(service: &ServiceDescriptorProto) -> String {
 }
 
 /// A call of the client's `listing!` or `tracking!`, if the method is a stream that can be sharded and resumed.
+#[cfg(feature = "grpc")]
 fn resumable(files: &[FileDescriptorProto], method: &MethodDescriptorProto) -> Option<String> {
     let message = |name: &str| files.iter().flat_map(|file| &file.message_type).find(|message| message.name() == name);
     let request = short_name(method.input_type());
@@ -53,6 +59,7 @@ fn resumable(files: &[FileDescriptorProto], method: &MethodDescriptorProto) -> O
     }
 }
 
+#[cfg(feature = "grpc")]
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
 
@@ -83,3 +90,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     pbjson_build::Builder::new().register_descriptors(&encoded)?.emit_fields().build(&[".puzzled"])?;
     Ok(())
 }
+
+#[cfg(not(feature = "grpc"))]
+fn main() {}

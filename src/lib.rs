@@ -30,17 +30,27 @@
 //!
 //! [`api`] has the gRPC messages and clients, and [`server`] runs a worker inside another program.
 
+// The solvers have internals that only the worker calls. The default build still reports what nothing uses.
+#![cfg_attr(not(feature = "grpc"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "grpc")]
 pub mod api;
+#[cfg(feature = "grpc")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "grpc")]
 mod client;
 mod digits;
+#[cfg(feature = "grpc")]
 mod engine;
 mod puzzles;
+#[cfg(feature = "grpc")]
 pub mod server;
+#[cfg(feature = "grpc")]
 mod service;
+#[cfg(feature = "grpc")]
 mod snippet;
 mod work;
 
-pub use puzzles::{Square, blokus, klotski, moves, queens, safe_squares};
+pub use puzzles::*;
 pub use work::{Cursor as Place, Divisible, Job, Shard, ShardError, finish};
