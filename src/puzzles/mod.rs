@@ -1,12 +1,15 @@
 //! The five puzzles. Each checks its input once, into a type that cannot hold an invalid value.
 
 pub mod blokus;
+mod grid;
 pub mod klotski;
 pub mod moves;
 pub mod queens;
 pub mod safe_squares;
 
 use std::fmt;
+
+pub use grid::Error as GridError;
 
 /// A square of a board. Rows and columns count from 0 at the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

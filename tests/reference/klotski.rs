@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
+use proptest::prelude::*;
+
 use super::{STRAIGHT, Square, add, on_board, squares};
 
 pub const ROWS: i32 = 5;
@@ -105,6 +107,10 @@ impl Case {
         letters.chunks(COLUMNS as usize).map(String::from_iter).collect::<Vec<_>>().join("/")
     }
 
+    pub fn blocks(&self) -> &[Block] {
+        &self.0
+    }
+
     /// The top-left cell of the 2×2.
     pub fn big(&self) -> Square {
         self.0.iter().find(|block| block.shape == Shape::Big).unwrap().corner
@@ -172,6 +178,24 @@ impl Case {
         }
         grid
     }
+}
+
+/// Any case. It shrinks toward a 2×2 alone in the top-left corner.
+pub fn any_case() -> impl Strategy<Value = Case> {
+    let shapes = [None, Some(Shape::Single), Some(Shape::Horizontal), Some(Shape::Vertical)];
+    let wishes = prop::collection::vec(prop::sample::select(shapes.to_vec()), 20);
+    ((0..ROWS - 1, 0..COLUMNS - 1), wishes).prop_map(|(big, wishes)| {
+        let mut blocks = vec![Block { corner: big, shape: Shape::Big }];
+        for (corner, shape) in squares(ROWS, COLUMNS).zip(wishes) {
+            let Some(block) = shape.map(|shape| Block { corner, shape }) else { continue };
+            let taken: Vec<_> = blocks.iter().flat_map(|block| block.cells()).collect();
+            let fits = block.cells().all(|cell| on_board(cell, ROWS, COLUMNS) && !taken.contains(&cell));
+            if fits && taken.len() + block.cells().count() <= 18 {
+                blocks.push(block);
+            }
+        }
+        Case::new(blocks)
+    })
 }
 
 fn index((row, column): Square) -> usize {

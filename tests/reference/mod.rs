@@ -38,3 +38,9 @@ pub fn random_squares(rng: &mut fastrand::Rng, rows: i32, columns: i32, count: u
     all.truncate(count);
     all
 }
+
+/// Settings for a property test that tries the same `cases` inputs on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2056);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

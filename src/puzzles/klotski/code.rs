@@ -47,7 +47,7 @@ impl CommonCode {
         }
         Self::from_rank(text.chars().try_fold(0, |rank, character| {
             let digit = SHORT_ALPHABET.iter().position(|&known| char::from(known) == character.to_ascii_uppercase());
-            Ok(rank << 5 | digit.ok_or(Error::NotShortDigit(character))? as u32)
+            digit.map(|digit| rank << 5 | digit as u32).ok_or(Error::NotShortDigit(character))
         })?)
     }
 

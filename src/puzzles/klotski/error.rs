@@ -1,10 +1,12 @@
 //! Why some text or number names no case, type or group.
 
-use super::{GroupId, TypeId};
+use super::{GroupId, Reading, Shape, TypeId};
+use crate::puzzles::grid;
 
 /// Why some text or number names no case, type or group.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Error {
     #[error("a common code has 1 to 9 hex digits, but this has {0} characters")]
     CodeLength(usize),
@@ -17,7 +19,7 @@ pub enum Error {
     #[error("the code has more blocks than the board has room for")]
     TooManyBlocks,
     #[error("a {shape} at cell {cell} would leave the board or overlap another block")]
-    NoRoom { shape: super::Shape, cell: u32 },
+    NoRoom { shape: Shape, cell: u32 },
     #[error("a case has exactly one 2×2 block, but this has {0}")]
     BigBlocks(u32),
     #[error("a case has at least two empty cells, but this has {0}")]
@@ -32,12 +34,28 @@ pub enum Error {
     NotShortDigit(char),
     #[error("short code number {rank} is past the last of the {cases} cases")]
     ShortPastEnd { rank: u32, cases: u32 },
-    #[error("a grid has 20 cells, but this has {0}")]
+    #[error(transparent)]
+    Grid(#[from] grid::Error),
+    #[error("a grid has 20 cells, but this has {0}; write it like {EXAMPLE}")]
     GridSize(usize),
-    #[error("a grid's rows have 4 cells, but row {row} (from 0) has {cells}")]
+    #[error("a grid's rows have 4 cells, but row {row} (from 0) has {cells}; write it like {EXAMPLE}")]
     GridRow { row: usize, cells: usize },
-    #[error("label {label:?} covers cells {cells:?}, which are not one block; give each block its own label")]
-    GridLabel { label: char, cells: Vec<u32> },
+    #[error("label '{label}' covers cells {cells:?}, which are not one block; give each block its own label")]
+    GridLabel { label: String, cells: Vec<u32> },
+    #[error("label '{label}' stands for a {shape}, but its cells {cells:?} do not divide into such blocks")]
+    GridShape { label: String, shape: Shape, cells: Vec<u32> },
+    #[error("'{0}' is out of place in a grid of arrows: 1 is the 2×2, 2 a single, and <> or ^ over v a domino")]
+    GridArrow(String),
+    #[error("both '{0}' and '{1}' could mark the empty cells; write '.' for each empty cell")]
+    GridEmptyMarks(String, String),
+    #[error("the grid is ambiguous: it is {}", alternatives(.0))]
+    AmbiguousGrid(Vec<Reading>),
+    #[error("no shape is given for label '{0}'")]
+    LabelWithoutShape(String),
+    #[error("shapes are written like 1=2x2,2=1x2,3=2x1,4=1x1, with rows before columns, but this has '{0}'")]
+    MalformedShape(String),
+    #[error("label '{0}' is given a shape twice")]
+    RepeatedShapeLabel(String),
     #[error("there is no type {0}: types are 0 to 202")]
     UnknownType(u32),
     #[error("a group is written TYPE-PATTERN and a toward letter, like 169-0u")]
@@ -56,4 +74,10 @@ pub enum Error {
     EmptyLengths { min: u32, max: u32 },
     #[error("an unsolvable case has no length to bound")]
     UnsolvableWithLength,
+}
+
+const EXAMPLE: &str = "BAAC/BAAC/DEEF/DGHF/I..J";
+
+fn alternatives(readings: &[Reading]) -> String {
+    readings.iter().map(Reading::to_string).collect::<Vec<_>>().join(", or ")
 }

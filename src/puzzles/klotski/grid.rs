@@ -1,52 +1,312 @@
-//! Cases drawn as 20 cells, with one label for each block.
+//! Cases drawn as 20 labelled cells, and the notations that say what the labels mean.
+
+use std::fmt;
 
 use super::{
-    CommonCode, Error,
-    board::{Board, Shape, cell, first_number},
+    Block, CommonCode, Error, Shapes,
+    board::{Board, Cells, Shape, cell, down, first_number, right},
 };
+use crate::puzzles::grid::{BLANK, Grid, Reader, excerpt};
+
+/// What the labels of a grid stand for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GridNotation {
+    /// Each block has a label of its own: `BAAC/BAAC/DEEF/DGHF/I..J`.
+    LabelPerBlock,
+    /// Each label stands for any number of blocks of one shape: `3113/3113/3223/3443/4004`.
+    Shapes(Shapes),
+    /// `1` is the 2×2, `2` a single, `<>` a horizontal domino, and `^` over `v` a vertical one:
+    /// `^11^/v11v/^<>^/v22v/2..2`.
+    Arrows,
+}
+
+/// One of the ways to read an ambiguous grid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// The notation that picks this reading, in [`Layout::read_as`].
+    pub notation: GridNotation,
+    /// The case that the grid then shows.
+    pub case: CommonCode,
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} with ", self.case.grid())?;
+        match &self.notation {
+            GridNotation::LabelPerBlock => f.write_str("a label for each block"),
+            GridNotation::Shapes(shapes) => write!(f, "the shapes {shapes}"),
+            GridNotation::Arrows => f.write_str("arrows for the dominoes"),
+        }
+    }
+}
+
+/// A case together with the labels that its author gave to the blocks.
+///
+/// ```
+/// use puzzled::klotski::{Error, GridNotation, Layout};
+///
+/// let layout = Layout::read("[[2,1,1,3],[2,1,1,3],[4,5,5,6],[4,7,8,6],[9,0,0,10]]")?;
+/// assert_eq!(layout.case().to_string(), "1A9BF0C00");
+/// assert_eq!(layout.blocks().last().unwrap().1, "10");
+///
+/// // `44` may be one domino or two singles, so the caller has to say.
+/// let text = "3110/3110/0440/0220/0000";
+/// assert!(matches!(Layout::read(text), Err(Error::AmbiguousGrid(_))));
+/// let shapes = GridNotation::Shapes("1=2x2,2=1x2,3=2x1,4=1x1".parse()?);
+/// assert_eq!(Layout::read_as(text, &shapes)?.case().grid(), "BAA./BAA./.CD./.EE./....");
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    case: CommonCode,
+    /// In the order of [`CommonCode::blocks`].
+    labels: Vec<String>,
+}
+
+impl Layout {
+    /// Reads a grid, and works out its notation. White space can be a cell, so do not trim the text.
+    ///
+    /// Rows are separated by line ends, `/`, `_` or nothing. Cells stand side by side, or are separated by
+    /// spaces or commas. The grid may be a JSON or Python list of rows, and may stand in a Markdown fence.
+    /// An empty cell is `.`, `@` or `0`; in a grid with none of these it is a space, `-` or `一`.
+    ///
+    /// A grid that shows a case with a label for each block is read so, unless it is also drawn with arrows,
+    /// or its labels are at most four digits that can stand for shapes. Any other grid may have arrows, a
+    /// label for each shape, or one label for all singles and one for each other block. If that leaves several
+    /// cases, the error is [`Error::AmbiguousGrid`].
+    pub fn read(text: &str) -> Result<Self, Error> {
+        let grid = read_cells(text)?;
+        Ok(Self::labelled(Labels::of(&grid, None)?.only_case()?, &grid))
+    }
+
+    /// Reads a grid as [`Layout::read`] does, but in the given notation.
+    pub fn read_as(text: &str, notation: &GridNotation) -> Result<Self, Error> {
+        let grid = read_cells(text)?;
+        Ok(Self::labelled(read_case(&grid, notation)?, &grid))
+    }
+
+    fn labelled(case: CommonCode, grid: &Grid) -> Self {
+        let label = |Block { corner, .. }| grid.label((4 * corner.row + corner.column) as usize).to_owned();
+        Self { case, labels: case.blocks().map(label).collect() }
+    }
+
+    /// The case, which does not tell blocks of one shape apart.
+    pub fn case(&self) -> CommonCode {
+        self.case
+    }
+
+    /// The 2×2, then the other blocks in reading order, each with the label of its top-left cell. Blocks
+    /// share a label if they do in the grid.
+    pub fn blocks(&self) -> impl Iterator<Item = (Block, &str)> {
+        self.case.blocks().zip(self.labels.iter().map(String::as_str))
+    }
+}
+
+/// Labels the blocks as [`CommonCode::grid`] does.
+impl From<CommonCode> for Layout {
+    fn from(case: CommonCode) -> Self {
+        Self { case, labels: case.lettered_blocks().map(|(_, letter)| char::from(letter).into()).collect() }
+    }
+}
 
 impl CommonCode {
-    /// Reads a grid. Rows are parted by newlines, `/`, `_` or nothing, and spaces are ignored. An empty
-    /// cell is `.`, `@` or `0`. Labels that differ in case are different labels.
+    /// Reads a grid in which each block has a label of its own. Upper and lower case are different labels.
+    /// [`Layout::read`] says how a grid may be written, and reads the other notations too.
     pub fn from_grid(text: &str) -> Result<Self, Error> {
-        fn cells(row: &str) -> impl Iterator<Item = char> {
-            row.chars().filter(|character| !character.is_whitespace())
-        }
-        let rows = || text.split(['\n', '\r', '/', '_']).filter(|row| cells(row).next().is_some());
-        let sizes = || rows().map(|row| cells(row).count());
-        if let (2.., Some((row, cells))) = (rows().count(), sizes().enumerate().find(|&(_, cells)| cells != 4)) {
-            return Err(Error::GridRow { row, cells });
-        }
-        if sizes().sum::<usize>() != 20 {
-            return Err(Error::GridSize(sizes().sum()));
-        }
-
-        let labels: Vec<char> = rows().flat_map(cells).collect();
-        let mut board = Board::default();
-        for (number, &label) in (0..).zip(&labels) {
-            if matches!(label, '.' | '@' | '0') || board.empty() & cell(number) == 0 {
-                continue;
-            }
-            let numbers = || (0..20).filter(|&other| labels[other as usize] == label);
-            let covered = numbers().map(cell).sum();
-            let is_it = |shape: &Shape| shape.fits(covered) == cell(number) && shape.cover(cell(number)) == covered;
-            let shape = Shape::ALL.into_iter().find(is_it);
-            board = board.with(
-                shape.ok_or_else(|| Error::GridLabel { label, cells: numbers().collect() })?,
-                first_number(covered),
-            )?;
-        }
-        Ok(board.checked()?.code())
+        read_case(&read_cells(text)?, &GridNotation::LabelPerBlock)
     }
 
     /// The grid, with `/` between rows. The 2×2 is `A`, and the other blocks follow in reading order.
     pub fn grid(self) -> String {
         let mut grid = *b"..../..../..../..../....";
-        for (block, label) in self.blocks().zip(b'A'..) {
+        for (block, letter) in self.lettered_blocks() {
             for row in block.corner.row..block.corner.row + block.shape.height() {
-                grid[(5 * row + block.corner.column) as usize..][..block.shape.width() as usize].fill(label);
+                grid[(5 * row + block.corner.column) as usize..][..block.shape.width() as usize].fill(letter);
             }
         }
         grid.into_iter().map(char::from).collect()
     }
+
+    fn lettered_blocks(self) -> impl Iterator<Item = (Block, u8)> {
+        self.blocks().zip(b'A'..)
+    }
+}
+
+/// Five rows of four cells, or one row of 20.
+fn read_cells(text: &str) -> Result<Grid, Error> {
+    // The limit is well above 20, so that an error can say how many cells a wrong grid has.
+    Reader { row_separator: Some('_'), max_cells: 1000 }.read(text, |grid| {
+        match grid.row_lengths().enumerate().find(|&(_, cells)| cells != 4) {
+            Some((row, cells)) if grid.row_lengths().len() > 1 => Err(Error::GridRow { row, cells }),
+            _ if grid.cells() != 20 => Err(Error::GridSize(grid.cells())),
+            _ => Ok(()),
+        }
+    })
+}
+
+fn read_case(grid: &Grid, notation: &GridNotation) -> Result<CommonCode, Error> {
+    match notation {
+        GridNotation::LabelPerBlock => Labels::of(grid, None)?.by_block(),
+        GridNotation::Shapes(shapes) => Labels::of(grid, Some(shapes))?.by_shape(shapes),
+        GridNotation::Arrows => Labels::of(grid, None)?.by_arrows(),
+    }
+}
+
+/// The labels of a grid's blocks, each with all the cells that bear it, in reading order.
+struct Labels<'a>(Vec<(&'a str, Cells)>);
+
+impl<'a> Labels<'a> {
+    /// A label to which `shapes` gives a shape is never an empty cell.
+    fn of(grid: &'a Grid, shapes: Option<&Shapes>) -> Result<Self, Error> {
+        let mut labels: Vec<(&str, Cells)> = Vec::with_capacity(20);
+        for number in 0..20 {
+            let label = grid.label(number as usize);
+            // Most labels differ in their first byte, which is quicker to compare.
+            let first = label.as_bytes()[0];
+            match labels.iter_mut().find(|(known, _)| known.as_bytes()[0] == first && *known == label) {
+                Some((_, cells)) => *cells |= cell(number),
+                None => labels.push((label, cell(number))),
+            }
+        }
+
+        let has_no_shape = |label: &str| shapes.is_none_or(|shapes| shapes.get(label).is_none());
+        let is_empty = |label: &str| matches!(label, "." | "@" | "0") && has_no_shape(label);
+        let usual = labels.extract_if(.., |&mut (label, _)| is_empty(label)).last();
+        // A case has two empty cells or more, so a lone `一` is a block, as among 一, 二, 三 and 四.
+        let is_stand_in = |label: &str, cells: Cells| {
+            usual.is_none() && matches!(label, "-" | "一") && has_no_shape(label) && cells.count_ones() > 1
+        };
+        let others = labels.extract_if(.., |&mut (label, cells)| label == BLANK || is_stand_in(label, cells));
+        match usual.into_iter().chain(others).map(|(label, _)| label).collect::<Vec<_>>()[..] {
+            [first, second, ..] => Err(Error::GridEmptyMarks(first.into(), second.into())),
+            _ => Ok(Self(labels)),
+        }
+    }
+
+    /// The case of the one notation that fits. See [`Layout::read`].
+    fn only_case(&self) -> Result<CommonCode, Error> {
+        let by_block = self.by_block();
+        let mut readings = Vec::new();
+        let mut consider = |notation, case: Result<CommonCode, Error>| {
+            if let Ok(case) = case
+                && readings.iter().all(|known: &Reading| known.case != case)
+            {
+                readings.push(Reading { notation, case });
+            }
+        };
+        consider(GridNotation::LabelPerBlock, by_block.clone());
+
+        let has_arrows = self.0.iter().any(|(label, _)| matches!(*label, "<" | ">" | "^"));
+        let by_arrows = has_arrows.then(|| self.by_arrows());
+        let has_digits = self.0.iter().all(|(label, _)| label.bytes().all(|byte| byte.is_ascii_digit()));
+        if let Some(Ok(case)) = by_arrows {
+            consider(GridNotation::Arrows, Ok(case));
+        } else if by_block.is_err() || has_digits {
+            let with_shared_singles = self.with_one_label_for_singles().filter(|_| by_block.is_err());
+            for shapes in self.with_a_label_per_shape().chain(with_shared_singles) {
+                let case = self.by_shape(&shapes);
+                consider(GridNotation::Shapes(shapes), case);
+            }
+        }
+        match &readings[..] {
+            [] => by_arrows.unwrap_or(by_block),
+            [only] => Ok(only.case),
+            _ => Err(Error::AmbiguousGrid(readings)),
+        }
+    }
+
+    /// Every way to give each label a shape that no other has.
+    fn with_a_label_per_shape(&self) -> impl Iterator<Item = Shapes> {
+        let labels = self.0.len();
+        // Two bits for each label choose its shape.
+        let choices = if labels <= Shape::ALL.len() { 1usize << (2 * labels) } else { 0 };
+        let shape = |choice: usize, index: usize| Shape::ALL[choice >> (2 * index) & 3];
+        let all_differ =
+            move |&choice: &usize| (0..labels).all(|a| (0..a).all(|b| shape(choice, a) != shape(choice, b)));
+        (0..choices).filter(all_differ).filter_map(move |choice| self.shapes(|index, _| Some(shape(choice, index))))
+    }
+
+    /// Every way to make one label stand for all singles, and each other label for one larger block.
+    fn with_one_label_for_singles(&self) -> impl Iterator<Item = Shapes> {
+        (0..self.0.len()).filter_map(|singles| {
+            self.shapes(|index, cells| match index == singles {
+                true => Some(Shape::Single),
+                false => shape_of(cells).filter(|&shape| shape != Shape::Single),
+            })
+        })
+    }
+
+    /// Gives each label a shape, chosen by its index and its cells.
+    fn shapes(&self, choose: impl Fn(usize, Cells) -> Option<Shape>) -> Option<Shapes> {
+        let entry = |(index, &(label, cells)): (usize, &(&str, Cells))| Some((label.into(), choose(index, cells)?));
+        let mut shapes: Vec<(String, Shape)> = self.0.iter().enumerate().map(entry).collect::<Option<_>>()?;
+        shapes.sort_by(|a, b| a.0.cmp(&b.0));
+        Some(Shapes(shapes))
+    }
+
+    fn by_block(&self) -> Result<CommonCode, Error> {
+        self.build(|label, cells| {
+            let shape =
+                shape_of(cells).ok_or_else(|| Error::GridLabel { label: excerpt(label), cells: numbers(cells) });
+            Ok(Board::default().toggle(shape?, cell(first_number(cells))))
+        })
+    }
+
+    fn by_shape(&self, shapes: &Shapes) -> Result<CommonCode, Error> {
+        self.build(|label, cells| {
+            tile(label, cells, shapes.get(label).ok_or_else(|| Error::LabelWithoutShape(excerpt(label)))?)
+        })
+    }
+
+    fn by_arrows(&self) -> Result<CommonCode, Error> {
+        let cells_of = |wanted| self.0.iter().find(|&&(label, _)| label == wanted).map_or(0, |&(_, cells)| cells);
+        // An arrow that points off the board has no partner cell, which the counts show.
+        let pair = |start, end, step: fn(Cells) -> Cells| {
+            step(cells_of(start)) == cells_of(end) && cells_of(start).count_ones() == cells_of(end).count_ones()
+        };
+        self.build(|label, cells| match label {
+            "1" => tile(label, cells, Shape::Big),
+            "2" => tile(label, cells, Shape::Single),
+            "<" if pair("<", ">", right) => Ok(Board::default().toggle(Shape::Horizontal, cells)),
+            "^" if pair("^", "v", down) => Ok(Board::default().toggle(Shape::Vertical, cells)),
+            ">" if pair("<", ">", right) => Ok(Board::default()),
+            "v" if pair("^", "v", down) => Ok(Board::default()),
+            _ => Err(Error::GridArrow(excerpt(label))),
+        })
+    }
+
+    /// The case made of the blocks that each label yields.
+    fn build(&self, blocks: impl Fn(&str, Cells) -> Result<Board, Error>) -> Result<CommonCode, Error> {
+        let mut board = Board::default();
+        for &(label, cells) in &self.0 {
+            board = board.join(blocks(label, cells)?);
+        }
+        Ok(board.checked()?.code())
+    }
+}
+
+/// The shape of the one block that covers exactly these cells.
+fn shape_of(cells: Cells) -> Option<Shape> {
+    let corner = cell(first_number(cells));
+    Shape::ALL.into_iter().find(|shape| shape.fits(cells) == corner && shape.cover(corner) == cells)
+}
+
+/// Divides a label's cells into blocks of one shape. The first cell left must be a block's top-left corner,
+/// so there is at most one way.
+fn tile(label: &str, cells: Cells, shape: Shape) -> Result<Board, Error> {
+    let mut board = Board::default();
+    let mut rest = cells;
+    while rest != 0 {
+        let corner = cell(first_number(rest));
+        if shape.fits(rest) & corner == 0 {
+            return Err(Error::GridShape { label: excerpt(label), shape, cells: numbers(cells) });
+        }
+        board = board.toggle(shape, corner);
+        rest &= !shape.cover(corner);
+    }
+    Ok(board)
+}
+
+fn numbers(cells: Cells) -> Vec<u32> {
+    (0..20).filter(|&number| cells & cell(number) != 0).collect()
 }

@@ -1,0 +1,6 @@
+//! The solvers as a library. These tests need no feature of the crate.
+
+#[path = "../reference/mod.rs"]
+mod reference;
+
+mod grids;
