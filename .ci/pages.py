@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from typing import NamedTuple
 PAGES = ["README.md", "docs/api.md", "docs/puzzles.md", "docs/clients.md"]
 SHOWN_ADDRESS = "127.0.0.1:50051"
 # Seconds. A command may have to compile first.
-PATIENCE = 1200
+TIMEOUT = 1200
 # A busy machine may cut even a short stream into more responses than a page shows.
 TRIES = 3
 # A command goes on past a line's end within quotes or after a backslash.
@@ -59,13 +59,13 @@ def in_dev_profile(command: str) -> str:
 
 
 @contextmanager
-def worker(command: str) -> Iterator[str]:
+def worker(command: str) -> Generator[str]:
     """Gives the worker's address."""
     with tempfile.NamedTemporaryFile() as log:
         environment = os.environ | {"PUZZLED__SERVER__LISTEN": "127.0.0.1:0"}
         process = subprocess.Popen(in_dev_profile(command).split(), env=environment, stderr=log)
         try:
-            deadline = time.monotonic() + PATIENCE
+            deadline = time.monotonic() + TIMEOUT
             while True:
                 text = Path(log.name).read_text()
                 if listening := re.search(r"listening address=(\S+) ", text):
@@ -87,7 +87,7 @@ def output(example: Example, address: str) -> str:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        timeout=PATIENCE,
+        timeout=TIMEOUT,
         check=False,
     ).stdout
 
