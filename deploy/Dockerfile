@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t puzzled .
 
 # Any image with Rust, a C compiler and a static C library.
-ARG RUST_IMAGE=rust:1.95-bookworm
+ARG RUST_IMAGE=rust:1.100-trixie
 
 FROM ${RUST_IMAGE} AS build
 WORKDIR /src
@@ -15,8 +15,9 @@ RUN target=$(rustc --print host-tuple) \
 
 FROM scratch
 COPY --from=build /puzzled /usr/local/bin/puzzled
-# The default is loopback, which nothing outside the container could reach.
-ENV PATH=/usr/local/bin PUZZLED__SERVER__LISTEN=0.0.0.0:50051
+# Nothing outside the container could reach the built-in default, which is loopback.
+# A settings file, PUZZLED__SERVER__LISTEN and --listen all override this variable.
+ENV PATH=/usr/local/bin PUZZLED_DEFAULT_LISTEN=[::]:50051
 # A number, so that Kubernetes can verify runAsNonRoot.
 USER 65532:65532
 EXPOSE 50051

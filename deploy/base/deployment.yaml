@@ -3,7 +3,9 @@ kind: Deployment
 metadata:
   name: puzzled
 spec:
-  replicas: 3
+  # The autoscaler owns the number of pods. A number here would override it at each apply.
+  # Each step of a rollout waits this long, since some clients look names up only every 30 s.
+  minReadySeconds: 30
   selector:
     matchLabels:
       app.kubernetes.io/name: puzzled
@@ -36,18 +38,17 @@ spec:
         - name: puzzled
           image: puzzled
           args: [serve, --config=/etc/puzzled/puzzled.toml]
-          # Left alone, both pools would have a thread for each core of the node.
+          # Left alone, the worker would have a thread for each core of the node.
           env:
             - name: PUZZLED__SERVER__THREADS
               valueFrom:
                 resourceFieldRef: {resource: requests.cpu}
-            - name: TOKIO_WORKER_THREADS
-              value: $(PUZZLED__SERVER__THREADS)
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: health, containerPort: 50052}
             - {name: metrics, containerPort: 9090}
           # No CPU limit: the thread count bounds the work, and throttling would delay small calls.
+          # The worker's memory budgets follow the memory limit.
           resources:
             requests: {cpu: "2", memory: 1Gi}
             limits: {memory: 1Gi}
@@ -61,7 +62,7 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
           lifecycle:
-            # Lets the Services drop the pod before it starts to refuse calls.
+            # Lets the Services drop the pod before it closes its port.
             preStop:
               sleep: {seconds: 5}
           securityContext:

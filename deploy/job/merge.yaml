@@ -3,7 +3,7 @@ kind: Job
 metadata:
   name: puzzled-merge
 spec:
-  # One Job cannot wait for another. Resume this one when puzzled-shards is complete.
+  # One Job cannot wait for another. finish.sh resumes this one when puzzled-shards is complete.
   suspend: true
   backoffLimit: 3
   podFailurePolicy:
@@ -31,6 +31,8 @@ spec:
           image: puzzled
           # The result goes to the log. For a list, add --output=/data/merged.
           args: [merge, /data]
+          # Puts the reason for a failure in the pod's status, where finish.sh reads it.
+          terminationMessagePolicy: FallbackToLogsOnError
           resources:
             requests: {cpu: 100m, memory: 256Mi}
             limits: {memory: 256Mi}

@@ -16,7 +16,7 @@ spec:
       - action: Ignore
         onPodConditions:
           - {type: DisruptionTarget, status: "True"}
-      # Status 2 is bad input, which another try will not mend.
+      # Status 2 is bad input or a volume that cannot be written. Another try would not help.
       - action: FailJob
         onExitCodes: {operator: In, values: [2]}
   template:
@@ -29,6 +29,7 @@ spec:
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
+        # Many ReadWriteMany drivers ignore this. The command checks its output before any work.
         fsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       containers:
@@ -45,8 +46,8 @@ spec:
             - name: THREADS
               valueFrom:
                 resourceFieldRef: {resource: requests.cpu}
-            - name: TOKIO_WORKER_THREADS
-              value: $(THREADS)
+          # Puts the reason for a failure in the pod's status, where finish.sh reads it.
+          terminationMessagePolicy: FallbackToLogsOnError
           resources:
             requests: {cpu: "2", memory: 1Gi}
             limits: {memory: 1Gi}
