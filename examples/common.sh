@@ -6,7 +6,8 @@ languages=(python go node java)
 
 # Each build runs in its language's directory: dependencies, stubs, then the programs.
 build_python() {
-    python3 -m venv .venv
+    # An environment of another Python cannot be upgraded in place.
+    if [[ $(.venv/bin/python --version 2>/dev/null) != "$(python3 --version)" ]]; then python3 -m venv --clear .venv; fi
     .venv/bin/pip install --quiet --disable-pip-version-check -r requirements.txt
     rm -rf puzzled
     PATH=$PWD/.venv/bin:$PATH python -m grpc_tools.protoc -I ../../proto --python_out=. \
@@ -17,7 +18,7 @@ build_go() {
     # Borrow the protoc of the Python example, so that the machine needs none.
     rm -rf v1
     mkdir -p bin
-    printf '#!/bin/sh\nexec ../python/.venv/bin/python -m grpc_tools.protoc "$@"\n' >bin/protoc
+    printf '#!/bin/sh\nexec "%s" -m grpc_tools.protoc "$@"\n' "${PWD%/go}/python/.venv/bin/python" >bin/protoc
     chmod +x bin/protoc
     PATH=$PWD/bin:$PATH go generate
     go build -buildvcs=false -o bin/client .
@@ -28,7 +29,6 @@ build_node() {
     npm ci --ignore-scripts --no-audit --no-fund
     rm -rf gen
     npm run generate
-    npm run build
 }
 
 build_java() {
@@ -44,7 +44,7 @@ launch() {
     case $language in
     python) command=(.venv/bin/python "$program.py") ;;
     go) command=("bin/$program") ;;
-    node) command=(node "dist/$program.js") ;;
+    node) command=(node "$program.ts") ;;
     java) command=(java -cp 'target/classes:target/dependency/*' "example.${program^}") ;;
     esac
     cd "$language" && exec timeout 300 "${command[@]}" "$@"

@@ -9,12 +9,13 @@ import (
 	"io"
 	"log"
 	"os"
+	"strings"
 	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/resolver"
 	"google.golang.org/grpc/resolver/manual"
 	"google.golang.org/grpc/status"
@@ -31,12 +32,16 @@ func main() {
 	conn, err := connect(os.Args[2:])
 	check(err)
 	defer conn.Close()
-	callEachPuzzle(ctx, conn)
-	showError(ctx, conn)
-	runBatch(ctx, conn)
-	readPacked(ctx, conn)
+	for _, next := range []step{callEachPuzzle, showError, runBatch, readPacked} {
+		lines, err := new(retry).run(func() ([]string, error) { return next(ctx, conn) })
+		check(err)
+		fmt.Println(strings.Join(lines, "\n"))
+	}
 	saveWholeList(ctx, conn, os.Args[1])
 }
+
+// A step returns its lines and does not print them, so that another try repeats none.
+type step func(context.Context, *grpc.ClientConn) (lines []string, err error)
 
 func check(err error) {
 	if err != nil {
@@ -59,65 +64,80 @@ func connect(addresses []string) (*grpc.ClientConn, error) {
 	return grpc.NewClient("workers:///puzzled",
 		grpc.WithResolvers(workers),
 		grpc.WithDefaultServiceConfig(string(config)),
+		// Without pings, a call to a worker that has vanished would wait for ever.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 10 * time.Second}),
 		grpc.WithTransportCredentials(insecure.NewCredentials()))
 }
 
-func callEachPuzzle(ctx context.Context, conn *grpc.ClientConn) {
+func callEachPuzzle(ctx context.Context, conn *grpc.ClientConn) (lines []string, err error) {
 	moves, err := pb.NewMovesServiceClient(conn).CountCombinations(ctx, &pb.CountCombinationsRequest{
 		Pieces: []*pb.Piece{
 			{Kind: pb.PieceKind_PIECE_KIND_QUEEN, Row: 4, Column: 6},
 			{Kind: pb.PieceKind_PIECE_KIND_BISHOP, Row: 2, Column: 3},
 		},
 	})
-	check(err)
-	fmt.Printf("moves: %d combinations\n", moves.GetCount())
+	if err != nil {
+		return nil, err
+	}
+	lines = append(lines, fmt.Sprintf("moves: %d combinations", moves.GetCount()))
 
 	queens, err := pb.NewQueensServiceClient(conn).CountSolutions(ctx, &pb.CountSolutionsRequest{N: 8})
-	check(err)
-	fmt.Printf("queens: %d solutions\n", queens.GetCount())
+	if err != nil {
+		return nil, err
+	}
+	lines = append(lines, fmt.Sprintf("queens: %d solutions", queens.GetCount()))
 
 	solution, err := pb.NewKlotskiServiceClient(conn).Solve(ctx, &pb.SolveRequest{
 		Start: &pb.Case{Notation: &pb.Case_CommonCode{CommonCode: "1A9BF0C00"}},
 	})
-	check(err)
-	fmt.Printf("klotski: %d moves\n", solution.GetLength())
+	if err != nil {
+		return nil, err
+	}
+	lines = append(lines, fmt.Sprintf("klotski: %d moves", solution.GetLength()))
 
 	verdict, err := pb.NewBlokusServiceClient(conn).ValidateBoard(ctx, &pb.ValidateBoardRequest{
 		Rows: []string{"X..", ".XX", "..."},
 	})
-	check(err)
+	if err != nil {
+		return nil, err
+	}
 	word := "invalid"
 	if verdict.GetValid() {
 		word = "valid"
 	}
-	fmt.Printf("blokus: %s, %d pieces\n", word, len(verdict.GetPieces()))
+	lines = append(lines, fmt.Sprintf("blokus: %s, %d pieces", word, len(verdict.GetPieces())))
 
 	safe, err := pb.NewSafeSquaresServiceClient(conn).CountSafeSquares(ctx, &pb.CountSafeSquaresRequest{
 		Board: &pb.ChessBoard{Rows: 4, Columns: 4, Queens: []*pb.Square{{Row: 0, Column: 0}}},
 	})
-	check(err)
-	fmt.Printf("safe squares: %d\n", safe.GetCount())
+	if err != nil {
+		return nil, err
+	}
+	lines = append(lines, fmt.Sprintf("safe squares: %d", safe.GetCount()))
+	return lines, nil
 }
 
-func showError(ctx context.Context, conn *grpc.ClientConn) {
-	_, err := pb.NewQueensServiceClient(conn).CountSolutions(ctx, &pb.CountSolutionsRequest{N: 99})
+func showError(ctx context.Context, conn *grpc.ClientConn) (lines []string, err error) {
+	_, err = pb.NewQueensServiceClient(conn).CountSolutions(ctx, &pb.CountSolutionsRequest{N: 99})
 	for _, detail := range status.Convert(err).Details() {
 		if bad, ok := detail.(*errdetails.BadRequest); ok {
-			fmt.Printf("error: code %d, field %s\n", status.Code(err), bad.GetFieldViolations()[0].GetField())
-			return
+			lines = append(lines, fmt.Sprintf("error: code %d, field %s", status.Code(err), bad.GetFieldViolations()[0].GetField()))
+			return lines, nil
 		}
 	}
-	check(err)
+	return nil, err
 }
 
-func runBatch(ctx context.Context, conn *grpc.ClientConn) {
+func runBatch(ctx context.Context, conn *grpc.ClientConn) (lines []string, err error) {
 	var items []*pb.BatchItem
 	for _, n := range []uint32{6, 99, 8} {
 		request := &pb.BatchItem_CountSolutions{CountSolutions: &pb.CountSolutionsRequest{N: n}}
 		items = append(items, &pb.BatchItem{Id: fmt.Sprint(n), Request: request})
 	}
 	stream, err := pb.NewBatchServiceClient(conn).RunBatch(ctx)
-	check(err)
+	if err != nil {
+		return nil, err
+	}
 	// Send while reading, or a long batch stalls. Recv reports a broken stream.
 	go func() {
 		_ = stream.Send(&pb.RunBatchRequest{Items: items})
@@ -126,32 +146,38 @@ func runBatch(ctx context.Context, conn *grpc.ClientConn) {
 	for {
 		response, err := stream.Recv()
 		if err == io.EOF {
-			return
+			return lines, nil
 		}
-		check(err)
+		if err != nil {
+			return nil, err
+		}
 		for _, answer := range response.GetAnswers() {
 			if fault := answer.GetError(); fault != nil {
-				fmt.Printf("batch %s: code %d, field %s\n", answer.GetId(), fault.GetCode(), fault.GetField())
+				lines = append(lines, fmt.Sprintf("batch %s: code %d, field %s", answer.GetId(), fault.GetCode(), fault.GetField()))
 			} else {
-				fmt.Printf("batch %s: %d solutions\n", answer.GetId(), answer.GetCountSolutions().GetCount())
+				lines = append(lines, fmt.Sprintf("batch %s: %d solutions", answer.GetId(), answer.GetCountSolutions().GetCount()))
 			}
 		}
 	}
 }
 
-func readPacked(ctx context.Context, conn *grpc.ClientConn) {
+func readPacked(ctx context.Context, conn *grpc.ClientConn) (lines []string, err error) {
 	stream, err := pb.NewKlotskiServiceClient(conn).ListCases(ctx, &pb.ListCasesRequest{
 		Scope:   &pb.ListCasesRequest_Group{Group: "169-0u"},
 		Options: &pb.ListOptions{Encoding: pb.Encoding_ENCODING_PACKED},
 	})
-	check(err)
+	if err != nil {
+		return nil, err
+	}
 	cases, solved := 0, 0
 	for {
 		response, err := stream.Recv()
 		if err == io.EOF {
 			break
 		}
-		check(err)
+		if err != nil {
+			return nil, err
+		}
 		for rest := response.GetPackedCodes(); len(rest) > 0; rest = rest[8:] {
 			cases++
 			// The top 4 of a code's 36 bits are the 2x2's cell, and 13 is the goal.
@@ -160,40 +186,38 @@ func readPacked(ctx context.Context, conn *grpc.ClientConn) {
 			}
 		}
 	}
-	fmt.Printf("packed: %d cases, %d solved\n", cases, solved)
+	lines = append(lines, fmt.Sprintf("packed: %d cases, %d solved", cases, solved))
+	return lines, nil
 }
 
-// allCodes resumes a broken stream, which gRPC does not retry once it has begun.
-func allCodes(ctx context.Context, conn *grpc.ClientConn, use func([]byte)) error {
-	options := &pb.ListOptions{Encoding: pb.Encoding_ENCODING_PACKED}
-	for failures := 1; ; failures++ {
-		stream, err := pb.NewKlotskiServiceClient(conn).ListCases(ctx, &pb.ListCasesRequest{Options: options})
-		for err == nil {
-			var response *pb.ListCasesResponse
-			if response, err = stream.Recv(); err == nil {
-				use(response.GetPackedCodes())
-				options.ResumeToken, failures = response.GetProgress().GetResumeToken(), 1
-			}
-		}
-		if err == io.EOF {
-			return nil
-		}
-		if code := status.Code(err); code != codes.Unavailable && code != codes.ResourceExhausted || failures > 3 {
-			return err
-		}
-		log.Print("resuming after ", status.Code(err))
-		time.Sleep(time.Duration(failures) * time.Second / 4)
-	}
-}
-
+// saveWholeList resumes a broken stream, which gRPC does not retry once it has begun.
 func saveWholeList(ctx context.Context, conn *grpc.ClientConn, path string) {
 	output, err := os.Create(path)
 	check(err)
 	digest := sha256.New()
-	check(allCodes(ctx, conn, func(packed []byte) {
-		_, err := io.MultiWriter(output, digest).Write(packed)
-		check(err)
-	}))
+	options := &pb.ListOptions{Encoding: pb.Encoding_ENCODING_PACKED}
+	var tries retry
+	sum, err := tries.run(func() ([]byte, error) {
+		stream, err := pb.NewKlotskiServiceClient(conn).ListCases(ctx, &pb.ListCasesRequest{Options: options})
+		if err != nil {
+			return nil, err
+		}
+		for {
+			response, err := stream.Recv()
+			if err == io.EOF {
+				return digest.Sum(nil), nil
+			}
+			if err != nil {
+				return nil, err
+			}
+			if _, err := io.MultiWriter(output, digest).Write(response.GetPackedCodes()); err != nil {
+				return nil, err
+			}
+			options.ResumeToken = response.GetProgress().GetResumeToken()
+			tries.noteProgress()
+		}
+	})
+	check(err)
 	check(output.Close())
-	fmt.Printf("whole list: %x\n", digest.Sum(nil))
+	fmt.Printf("whole list: %x\n", sum)
 }

@@ -1,16 +1,16 @@
 // A tour of the puzzled API.
 import { createHash } from "node:crypto";
-import { createWriteStream, readFileSync } from "node:fs";
-import { pipeline } from "node:stream/promises";
-import { setTimeout } from "node:timers/promises";
+import { readFileSync } from "node:fs";
+import { open } from "node:fs/promises";
 import * as grpc from "@grpc/grpc-js";
-import { rpc, v1 } from "./api.js";
-import type { ListCasesResponse__Output as Cases } from "./gen/puzzled/v1/ListCasesResponse.js";
-import type { RunBatchResponse__Output as Answers } from "./gen/puzzled/v1/RunBatchResponse.js";
+import { errorDetail, rpc, v1 } from "./api.ts";
+import type { ListCasesResponse__Output as Cases } from "./gen/puzzled/v1/ListCasesResponse.ts";
+import type { RunBatchResponse__Output as Answers } from "./gen/puzzled/v1/RunBatchResponse.ts";
+import { Retry } from "./retry.ts";
 
 const [path, ...addresses] = process.argv.slice(2);
 if (addresses.length === 0) {
-  console.error("usage: client.js OUTPUT_FILE IP:PORT...");
+  console.error("usage: client.ts OUTPUT_FILE IP:PORT...");
   process.exit(1);
 }
 
@@ -18,6 +18,9 @@ const target = `ipv4:${addresses.join(",")}`;
 const insecure = grpc.credentials.createInsecure();
 const channelOverride = new grpc.Channel(target, insecure, {
   "grpc.service_config": readFileSync("../service-config.json", "utf8"),
+  // Without pings, a call to a worker that has vanished would wait for ever.
+  "grpc.keepalive_time_ms": 10_000,
+  "grpc.keepalive_timeout_ms": 10_000,
 });
 const shared = [target, insecure, { channelOverride }] as const;
 const moves = new v1.MovesService(...shared);
@@ -37,58 +40,54 @@ function unary<Request, Response>(
   });
 }
 
-async function callEachPuzzle() {
+async function* callEachPuzzle(): AsyncGenerator<string> {
   const combinations = await unary(moves.countCombinations.bind(moves), {
     pieces: [
       { kind: "PIECE_KIND_QUEEN", row: 4, column: 6 },
       { kind: "PIECE_KIND_BISHOP", row: 2, column: 3 },
     ],
   });
-  console.log(`moves: ${combinations.count} combinations`);
+  yield `moves: ${combinations.count} combinations`;
 
   const solutions = await unary(queens.countSolutions.bind(queens), { n: 8 });
-  console.log(`queens: ${solutions.count} solutions`);
+  yield `queens: ${solutions.count} solutions`;
 
   const solution = await unary(klotski.solve.bind(klotski), { start: { commonCode: "1A9BF0C00" } });
-  console.log(`klotski: ${solution.length} moves`);
+  yield `klotski: ${solution.length} moves`;
 
   const verdict = await unary(blokus.validateBoard.bind(blokus), { rows: ["X..", ".XX", "..."] });
-  console.log(`blokus: ${verdict.valid ? "valid" : "invalid"}, ${verdict.pieces.length} pieces`);
+  yield `blokus: ${verdict.valid ? "valid" : "invalid"}, ${verdict.pieces.length} pieces`;
 
   const safe = await unary(safeSquares.countSafeSquares.bind(safeSquares), {
     board: { rows: 4, columns: 4, queens: [{ row: 0, column: 0 }] },
   });
-  console.log(`safe squares: ${safe.count}`);
+  yield `safe squares: ${safe.count}`;
 }
 
-async function showError() {
+async function* showError(): AsyncGenerator<string> {
   try {
     await unary(queens.countSolutions.bind(queens), { n: 99 });
-  } catch (error) {
-    const [trailer] = (error as grpc.ServiceError).metadata.get("grpc-status-details-bin");
-    if (!Buffer.isBuffer(trailer)) throw error;
-    const status = rpc.Status.deserialize(trailer);
-    for (const detail of status.details) {
-      if (detail.type_url.endsWith("/google.rpc.BadRequest")) {
-        const bad = rpc.BadRequest.deserialize(detail.value);
-        console.log(`error: code ${status.code}, field ${bad.fieldViolations[0].field}`);
-      }
-    }
+  } catch (thrown) {
+    const error = thrown as grpc.ServiceError;
+    const detail = errorDetail(error, "google.rpc.BadRequest");
+    if (!detail) throw error;
+    const bad = rpc.BadRequest.deserialize(detail);
+    yield `error: code ${error.code}, field ${bad.fieldViolations[0].field}`;
   }
 }
 
-async function runBatch() {
+async function* runBatch(): AsyncGenerator<string> {
   const stream = batch.runBatch();
   stream.end({ items: [6, 99, 8].map((n) => ({ id: String(n), countSolutions: { n } })) });
   for await (const { answers } of stream as AsyncIterable<Answers>) {
     for (const { id, error, countSolutions } of answers) {
-      if (error) console.log(`batch ${id}: code ${error.code}, field ${error.field}`);
-      else console.log(`batch ${id}: ${countSolutions?.count} solutions`);
+      if (error) yield `batch ${id}: code ${error.code}, field ${error.field}`;
+      else yield `batch ${id}: ${countSolutions?.count} solutions`;
     }
   }
 }
 
-async function readPacked() {
+async function* readPacked(): AsyncGenerator<string> {
   const stream = klotski.listCases({ group: "169-0u", options: { encoding: "ENCODING_PACKED" } });
   let cases = 0;
   let solved = 0;
@@ -100,45 +99,31 @@ async function readPacked() {
       if (packedCodes.readBigUInt64LE(at) >> 32n === 13n) solved++;
     }
   }
-  console.log(`packed: ${cases} cases, ${solved} solved`);
+  yield `packed: ${cases} cases, ${solved} solved`;
 }
 
 // Resumes a broken stream, which gRPC does not retry once it has begun.
-async function* allCodes(): AsyncGenerator<Buffer> {
-  const transient = [grpc.status.UNAVAILABLE, grpc.status.RESOURCE_EXHAUSTED];
-  let resumeToken = "";
-  for (let failures = 1; ; failures++) {
-    try {
-      const stream = klotski.listCases({ options: { encoding: "ENCODING_PACKED", resumeToken } });
-      for await (const response of stream as AsyncIterable<Cases>) {
-        yield response.packedCodes;
-        resumeToken = response.progress!.resumeToken;
-        failures = 1;
-      }
-      return;
-    } catch (error) {
-      const { code } = error as grpc.ServiceError;
-      if (!transient.includes(code) || failures > 3) throw error;
-      console.error(`resuming after ${grpc.status[code]}`);
-      await setTimeout(250 * failures);
-    }
-  }
-}
-
-async function saveWholeList() {
+async function saveWholeList(): Promise<string> {
+  await using output = await open(path, "w");
   const digest = createHash("sha256");
-  await pipeline(async function* () {
-    for await (const codes of allCodes()) {
-      digest.update(codes);
-      yield codes;
+  const retry = new Retry();
+  let resumeToken = "";
+  await retry.run(async () => {
+    const stream = klotski.listCases({ options: { encoding: "ENCODING_PACKED", resumeToken } });
+    for await (const { packedCodes, progress } of stream as AsyncIterable<Cases>) {
+      await output.appendFile(packedCodes);
+      digest.update(packedCodes);
+      resumeToken = progress!.resumeToken;
+      retry.noteProgress();
     }
-  }, createWriteStream(path));
-  console.log(`whole list: ${digest.digest("hex")}`);
+  });
+  return `whole list: ${digest.digest("hex")}`;
 }
 
-await callEachPuzzle();
-await showError();
-await runBatch();
-await readPacked();
-await saveWholeList();
+for (const step of [callEachPuzzle, showError, runBatch, readPacked]) {
+  // Prints only when the whole step has succeeded, so that another try repeats no line.
+  const lines = await new Retry().run(() => Array.fromAsync(step()));
+  console.log(lines.join("\n"));
+}
+console.log(await saveWholeList());
 channelOverride.close();

@@ -1,7 +1,7 @@
-// Prints the seconds and records of each run. Usage: timing.js ADDRESS packed|readable RUNS
+// Prints the seconds and records of each run. Usage: timing.ts ADDRESS packed|readable RUNS
 import { credentials } from "@grpc/grpc-js";
-import { v1 } from "./api.js";
-import type { ListCasesResponse__Output as Cases } from "./gen/puzzled/v1/ListCasesResponse.js";
+import { v1 } from "./api.ts";
+import type { ListCasesResponse__Output as Cases } from "./gen/puzzled/v1/ListCasesResponse.ts";
 
 const [address, form, runs] = process.argv.slice(2);
 const encoding = form === "packed" ? "ENCODING_PACKED" : "ENCODING_READABLE";

@@ -8,10 +8,10 @@ import puzzled.v1.ListCasesRequest;
 import puzzled.v1.ListOptions;
 
 /** Prints the seconds and records of each run. Usage: Timing ADDRESS packed|readable RUNS */
-public final class Timing {
+final class Timing {
   private Timing() {}
 
-  public static void main(String[] args) {
+  static void main(String[] args) {
     var encoding = args[1].equals("packed") ? Encoding.ENCODING_PACKED : Encoding.ENCODING_READABLE;
     var options = ListOptions.newBuilder().setEncoding(encoding);
     var request = ListCasesRequest.newBuilder().setOptions(options).build();
@@ -24,7 +24,7 @@ public final class Timing {
         var response = responses.next();
         records += response.getPackedCodes().size() / 8 + response.getCasesCount();
       }
-      System.out.println((System.nanoTime() - start) / 1e9 + " " + records);
+      IO.println((System.nanoTime() - start) / 1e9 + " " + records);
     }
     channel.shutdownNow();
   }

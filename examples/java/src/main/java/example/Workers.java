@@ -2,7 +2,14 @@ package example;
 
 import com.google.gson.Gson;
 import com.google.gson.reflect.TypeToken;
-import io.grpc.*;
+import io.grpc.EquivalentAddressGroup;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.NameResolver;
+import io.grpc.NameResolverProvider;
+import io.grpc.NameResolverRegistry;
+import io.grpc.StatusOr;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -10,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** Resolves to a fixed list of addresses, for which grpc-java has no target syntax. */
 final class Workers extends NameResolverProvider {
@@ -19,7 +27,8 @@ final class Workers extends NameResolverProvider {
     groups =
         addresses.stream()
             .map(address -> URI.create("//" + address))
-            .map(uri -> new EquivalentAddressGroup(new InetSocketAddress(uri.getHost(), uri.getPort())))
+            .map(uri -> new InetSocketAddress(uri.getHost(), uri.getPort()))
+            .map(EquivalentAddressGroup::new)
             .toList();
   }
 
@@ -28,6 +37,9 @@ final class Workers extends NameResolverProvider {
     NameResolverRegistry.getDefaultRegistry().register(new Workers(addresses));
     return Grpc.newChannelBuilder("workers:///puzzled", InsecureChannelCredentials.create())
         .defaultServiceConfig(new Gson().fromJson(config, new TypeToken<Map<String, Object>>() {}))
+        // Without pings, a call to a worker that has vanished would wait for ever.
+        .keepAliveTime(10, TimeUnit.SECONDS)
+        .keepAliveTimeout(10, TimeUnit.SECONDS)
         .build();
   }
 
