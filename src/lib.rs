@@ -1,35 +1,44 @@
 //! Counts, lists, solves and checks five board puzzles, as a library or as a gRPC worker.
 //!
-//! Each puzzle is a module: [`moves`], [`queens`], [`klotski`], [`blokus`] and [`safe_squares`]. Their
-//! long counts and lists are [`Job`]s, which run on the calling thread, whole or in pieces.
+//! Each puzzle is a module: [`moves`], [`queens`], [`klotski`], [`blokus`] and [`safe_squares`]. A board is
+//! checked once, when it is made, and its methods then run on the calling thread.
 //!
 //! ```
-//! use puzzled::{Job, Shard, queens};
+//! use puzzled::queens::Board;
 //!
-//! let board = queens::Board::free(10)?;
-//! assert_eq!(board.count(Shard::WHOLE)?.whole(), 724);
-//!
-//! // A long list comes in pieces of a size that you choose. A solution is a byte a row.
-//! let list = board.list();
-//! let first = list.pieces(100).next().unwrap();
-//! assert_eq!(first[..10], [0, 2, 5, 7, 9, 4, 8, 1, 3, 6]);
-//! # Ok::<(), queens::Error>(())
+//! let board = Board::free(10)?;
+//! assert_eq!(board.solution_count()?, 724);
+//! assert_eq!(board.solutions().next().unwrap().columns(), [0, 2, 5, 7, 9, 4, 8, 1, 3, 6]);
+//! # Ok::<(), puzzled::queens::Error>(())
 //! ```
 //!
-//! The shards of a job are independent, so any pool can run them side by side.
+//! Long counts and lists are also [`Job`]s. A job divides into independent [`Shard`]s, which any threads or
+//! machines can run side by side, and gives a list as packed records, in pieces of a size that you choose.
 //!
 //! ```
-//! use puzzled::{Job, Shard, queens};
-//! use rayon::prelude::*;
+//! use puzzled::{Job, ListJob, Shard, queens::Board};
 //!
-//! let board = queens::Board::free(12)?;
-//! let count = |index| board.count(Shard::new(index, 4).unwrap()).unwrap().whole();
-//! assert_eq!((0..4).into_par_iter().map(count).sum::<u64>(), 14_200);
-//! # Ok::<(), queens::Error>(())
+//! let board = &Board::free(12)?;
+//! let total: u64 = std::thread::scope(|scope| {
+//!     let count = |shard| scope.spawn(move || board.count(shard).unwrap().whole());
+//!     let threads: Vec<_> = Shard::all(4).map(count).collect();
+//!     threads.into_iter().map(|thread| thread.join().unwrap()).sum()
+//! });
+//! assert_eq!(total, 14_200);
+//!
+//! // A packed solution is a byte for each row.
+//! let second_half = board.list().shard(Shard::new(1, 2)?);
+//! assert_eq!(second_half.pieces(1000).map(|piece| piece.len() / 12).sum::<usize>(), 7100);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`api`] has the gRPC messages and clients, and [`server`] runs a worker inside another program.
+//! # Features
+//!
+//! `grpc` is on by default. It adds the `puzzled` command and three modules: `api` has the gRPC messages and
+//! stubs, `client` spreads calls over workers and resumes them, and `server` runs a worker inside another
+//! program. With `default-features = false` the crate is the solvers alone, and needs no async runtime.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
 // The solvers have internals that only the worker calls. The default build still reports what nothing uses.
 #![cfg_attr(not(feature = "grpc"), allow(dead_code, unused_imports))]
 
@@ -53,4 +62,4 @@ mod snippet;
 mod work;
 
 pub use puzzles::*;
-pub use work::{Cursor as Place, Divisible, Job, Shard, ShardError, finish};
+pub use work::{Job, ListJob, Shard, ShardError};

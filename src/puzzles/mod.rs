@@ -6,6 +6,8 @@ pub mod klotski;
 pub mod moves;
 pub mod queens;
 pub mod safe_squares;
+#[cfg(test)]
+mod scratch_tests;
 
 use std::fmt;
 

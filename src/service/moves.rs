@@ -68,8 +68,9 @@ impl Question for api::CountCombinationsRequest {
 
     async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
         let (position, options) = (position(&self.pieces, self.side)?, count::Options::new(&self.options)?);
-        let (count, plan) =
-            options.answer(context, position.count(options.shard), || count_stamp(&position, options.shard)).await?;
+        let (count, plan) = options
+            .answer(context, position.divisible_count(options.shard), || count_stamp(&position, options.shard))
+            .await?;
         Ok(api::CountCombinationsResponse { count, plan })
     }
 }
@@ -94,7 +95,12 @@ impl MovesService for Worker {
             let (position, options) =
                 (position(&request.pieces, request.side)?, count::Options::new(&request.options)?);
             let word = |count, progress| api::TrackCombinationCountResponse { count, progress: Some(progress) };
-            options.track(&context, position.count(options.shard), count_stamp(&position, options.shard), word)
+            options.track(
+                &context,
+                position.divisible_count(options.shard),
+                count_stamp(&position, options.shard),
+                word,
+            )
         })
         .await
     }
@@ -116,7 +122,7 @@ impl MovesService for Worker {
                     ..Default::default()
                 }),
             };
-            options.list(list::Worded(position.list(), word), record_bytes)
+            options.list(list::Worded(position.divisible_list(), word), record_bytes)
         })
         .await
     }

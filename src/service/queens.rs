@@ -21,6 +21,7 @@ impl From<Error> for Fault {
         let field = match error {
             Error::Side { .. } => "n",
             Error::ForbiddenOffBoard { .. } => "forbidden",
+            Error::ShardOfUnique(_) => "unique",
             Error::QueenOffBoard { .. } | Error::SharedSquare(_) | Error::Attack(..) | Error::OnForbidden(_) => {
                 "placed"
             }
@@ -76,8 +77,9 @@ impl Question for api::CountSolutionsRequest {
         use count_solutions_response::Sum;
         let (board, options) =
             (board_to_count(self.n, &self.placed, &self.forbidden, self.unique)?, count::Options::new(&self.options)?);
-        let (sum, plan) =
-            options.answer(context, board.count(options.shard)?, || count_stamp(&board, options.shard)).await?;
+        let (sum, plan) = options
+            .answer(context, board.divisible_count(options.shard)?, || count_stamp(&board, options.shard))
+            .await?;
         Ok(api::CountSolutionsResponse {
             sum: word_sum(sum, self.unique, options.shard, Sum::Count, Sum::Eighths),
             plan,
@@ -106,7 +108,7 @@ impl QueensService for Worker {
             let api::TrackSolutionCountRequest { n, placed, forbidden, unique, options } = request;
             let (board, options) = (board_to_count(n, &placed, &forbidden, unique)?, count::Options::new(&options)?);
             let shard = options.shard;
-            options.track(&context, board.count(shard)?, count_stamp(&board, shard), move |sum, progress| {
+            options.track(&context, board.divisible_count(shard)?, count_stamp(&board, shard), move |sum, progress| {
                 api::TrackSolutionCountResponse {
                     sum: word_sum(sum, unique, shard, Sum::Count, Sum::Eighths),
                     progress: Some(progress),
@@ -129,7 +131,7 @@ impl QueensService for Worker {
                 false => Encoded::from_wire(Wire(readable(&records, n))),
             };
             let record_bytes = if packed { n } else { readable_bytes(n) };
-            options.list(list::Worded(board.list(), word), record_bytes)
+            options.list(list::Worded(board.divisible_list(), word), record_bytes)
         })
         .await
     }

@@ -1,9 +1,10 @@
-//! How long work divides, so that it can take turns, shard and resume.
+//! How long work divides, so that it can share a thread, be sharded and be resumed.
 //!
-//! A long list or count is laid along a line of numbers, and a *cursor* is one of those numbers. A list's
-//! records lie along the line in order, and a count is a sum over it. Any range of the line can be worked
-//! by itself, on any machine. So a list's shard is a range, and a resume token holds a cursor.
+//! The work is laid out along a line of numbers, its *cursors*. In a list they follow the order of the records,
+//! and most hold none. A count is a sum over them. Any range of cursors can be worked by itself, on any
+//! machine, so a list's shard is a range, and a resume token holds a cursor.
 
+pub(crate) mod job;
 mod pace;
 mod shard;
 mod table;
@@ -11,8 +12,8 @@ pub(crate) mod tree;
 
 use std::ops::Range;
 
-pub use pace::finish;
-pub(crate) use pace::{Turn, pause, with_deadline};
+pub use job::{Job, ListJob};
+pub(crate) use pace::{Turn, finish, pause, with_deadline};
 pub use shard::{Shard, ShardError};
 pub(crate) use table::{Table, TableKey};
 
@@ -42,7 +43,8 @@ impl<T> Slice<T> {
     }
 }
 
-/// A list or a count that can be worked range by range, from any thread. Users see it only as a [`Job`].
+/// A list or a count that can be worked range by range, from any thread. Users see it only as a
+/// [`Job`].
 pub trait Divisible: Send + Sync + 'static {
     /// What a range yields.
     type Output: Send + 'static;
@@ -50,7 +52,8 @@ pub trait Divisible: Send + Sync + 'static {
     /// Where the line ends. It begins at 0.
     fn end(&self) -> Cursor;
 
-    /// The memory that each run under way takes, besides its output.
+    /// The most memory that the work takes with one run under way, besides that run's output and any tables.
+    /// Each further run takes at most as much again. A thread also keeps up to 1 MiB between runs.
     fn scratch_bytes(&self) -> usize {
         0
     }
@@ -63,33 +66,4 @@ pub trait Divisible: Send + Sync + 'static {
     /// Works from the start of `span`, and stops early at `max_records` or when a worker's turn is up.
     /// It always advances, so `max_records` must be at least 1.
     fn run(&self, span: Range<Cursor>, max_records: u64) -> impl Future<Output = Slice<Self::Output>> + Send;
-}
-
-/// A list or a count that is ready to run on the calling thread.
-pub trait Job: Send + Sync + 'static {
-    /// A count's sum, or some of a list's records.
-    type Output: Send + 'static;
-
-    /// Runs the whole job.
-    fn whole(&self) -> Self::Output;
-
-    /// Runs the job in pieces of at most `max_records`, each made when it is taken.
-    fn pieces(&self, max_records: u64) -> impl Iterator<Item = Self::Output>;
-}
-
-impl<D: Divisible> Job for D {
-    type Output = D::Output;
-
-    fn whole(&self) -> D::Output {
-        finish(self.run(0..self.end(), u64::MAX)).output
-    }
-
-    fn pieces(&self, max_records: u64) -> impl Iterator<Item = D::Output> {
-        let mut rest = 0..self.end();
-        std::iter::from_fn(move || {
-            let slice = (!rest.is_empty()).then(|| finish(self.run(rest.clone(), max_records.max(1))))?;
-            rest.start = slice.next;
-            Some(slice.output)
-        })
-    }
 }

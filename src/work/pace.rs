@@ -1,5 +1,6 @@
-//! Turn-taking. Long computations are futures that [`pause`] now and then. In a worker a pause gives
-//! the thread up once the turn is over. Anywhere else there is no deadline, and it does nothing.
+//! Cooperative scheduling. A long computation is a future that calls [`pause`] now and then. A worker gives
+//! it a thread for one *turn*, and a pause yields the thread once that turn is over. Outside a worker there is
+//! no deadline, and a pause does nothing.
 
 use std::{
     cell::Cell,
@@ -48,7 +49,7 @@ pub(crate) async fn pause() {
 }
 
 /// Runs one of this crate's computations to its end on this thread.
-pub fn finish<T>(computation: impl Future<Output = T>) -> T {
+pub(crate) fn finish<T>(computation: impl Future<Output = T>) -> T {
     let mut computation = pin!(computation);
     loop {
         if let Poll::Ready(output) = computation.as_mut().poll(&mut Context::from_waker(Waker::noop())) {

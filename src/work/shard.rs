@@ -4,8 +4,10 @@ use std::{fmt, ops::Range, str::FromStr};
 
 use super::Cursor;
 
-/// Part `index` of `count`. Shards nest: `i/k` is exactly `i·m/k·m` up to `(i·m + m − 1)/k·m`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// One of `count` disjoint parts of a list or a count, written `index/count` with the index from 0.
+///
+/// A shard can be divided further: shard 1/4 is exactly shards 2/8 and 3/8 together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shard {
     index: u32,
     count: u32,
@@ -30,6 +32,11 @@ impl Shard {
         if index < count { Ok(Self { index, count }) } else { Err(ShardError::OutOfRange { index, count }) }
     }
 
+    /// Each of `count` parts, in order.
+    pub fn all(count: u32) -> impl ExactSizeIterator<Item = Self> {
+        (0..count).map(move |index| Self { index, count })
+    }
+
     /// Which part this is, from 0.
     pub fn index(self) -> u32 {
         self.index
@@ -46,11 +53,11 @@ impl Shard {
         Some(Self { index: self.index * part.count + part.index, count })
     }
 
-    /// This shard's contiguous share of a list's places.
-    pub fn span(self, places: Cursor) -> Range<Cursor> {
+    /// This shard's contiguous share of a list whose cursors end at `end`.
+    pub(crate) fn span(self, end: Cursor) -> Range<Cursor> {
         let count = Cursor::from(self.count);
-        // ⌊places · index / count⌋, without the overflow.
-        let edge = |index: Cursor| places / count * index + places % count * index / count;
+        // ⌊end · index / count⌋, without the overflow.
+        let edge = |index: Cursor| end / count * index + end % count * index / count;
         edge(self.index.into())..edge(Cursor::from(self.index) + 1)
     }
 

@@ -1,5 +1,5 @@
-//! Search trees as jobs. A puzzle says how a node branches and what a small subtree, a *unit*, yields.
-//! Each node owns a range of places, which its children divide.
+//! Search trees as divisible work. A puzzle says how a node branches, and what a *unit* yields: a subtree that is
+//! small enough to work in one go. Each node owns a range of cursors, which its children divide.
 
 use std::{
     ops::Range,
@@ -31,21 +31,22 @@ pub(crate) trait Tree: Send + Sync + 'static {
     fn is_unit(&self, node: &Self::Node) -> bool;
 
     fn branch(&self, node: &Self::Node) -> Branches<Self::Node>;
+
+    /// The most children of all the nodes on one path from the root, in all.
+    fn most_pending(&self) -> usize;
+
+    /// The most memory that the tree and the work on one unit take.
+    fn scratch_bytes(&self) -> usize;
 }
 
 pub(crate) trait CountTree: Tree {
     /// Memory that one unit after another may use.
     type Scratch: Default + Send;
 
-    /// The most memory that a scratch takes, where that is worth counting.
-    fn scratch_bytes(&self) -> usize {
-        0
-    }
-
     fn count(&self, unit: &Self::Node, scratch: &mut Self::Scratch) -> impl Future<Output = u64> + Send;
 }
 
-/// A tree whose leaves are fixed-width records and own one place each. Users store these places in
+/// A tree whose leaves are fixed-width records and own one cursor each. Users store these cursors in
 /// tokens, so radices and digits must follow from the puzzle's order alone.
 pub(crate) trait ListTree: Tree {
     /// The product of the radices from the root to a leaf.
@@ -53,8 +54,17 @@ pub(crate) trait ListTree: Tree {
 
     fn record_len(&self) -> usize;
 
-    /// Appends the unit's records in order.
-    fn list(&self, unit: &Self::Node, out: &mut Vec<u8>) -> impl Future<Output = ()> + Send;
+    /// Appends the unit's records in order, or returns false and leaves `out` as it was if they are too many.
+    /// They are if `out` would be longer than `max_len`. Meanwhile it may be longer by [`SLACK`].
+    fn list(&self, unit: &Self::Node, out: &mut Vec<u8>, max_len: usize) -> impl Future<Output = bool> + Send;
+}
+
+/// Room after the last record, so that records can be written with stores of a fixed, larger size.
+pub(crate) const SLACK: usize = 64;
+
+fn scratch_bytes<T: Tree>(tree: &T) -> usize {
+    // While the walk's stack grows it is there twice, once at double the size. The new children are apart.
+    tree.scratch_bytes() + 4 * (tree.most_pending() + 1) * size_of::<(T::Node, Range<Cursor>)>()
 }
 
 /// The nodes that overlap a span, in order. It enters a node only when told to.
@@ -66,8 +76,8 @@ struct Walk<'a, T: Tree> {
 }
 
 impl<'a, T: Tree> Walk<'a, T> {
-    fn new(tree: &'a T, places: Cursor, span: Range<Cursor>) -> Self {
-        let ahead = if span.is_empty() { Vec::new() } else { vec![(tree.root(), 0..places)] };
+    fn new(tree: &'a T, end: Cursor, span: Range<Cursor>) -> Self {
+        let ahead = if span.is_empty() { Vec::new() } else { vec![(tree.root(), 0..end)] };
         Self { tree, span, ahead, steps: 0 }
     }
 
@@ -111,9 +121,10 @@ pub(crate) struct Count<T: CountTree> {
 /// Room for any tree here to divide evenly down to its leaves.
 const COUNT_END: Cursor = 1 << 120;
 
-/// Shards take turns at 2^20 blocks of places. A unit goes with the block of its first place.
-fn block(place: Cursor) -> u32 {
-    (place >> 100) as u32
+/// A count's cursors are cut into 2^20 blocks, which are dealt out to its shards. A unit belongs to the block
+/// of its first cursor.
+fn block(cursor: Cursor) -> u32 {
+    (cursor >> 100) as u32
 }
 
 impl<T: CountTree> Count<T> {
@@ -149,7 +160,7 @@ impl<T: CountTree> Divisible for Count<T> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        self.tree.scratch_bytes()
+        scratch_bytes(&self.tree)
     }
 
     fn reach(&self, from: Cursor, steps: u64) -> Cursor {
@@ -183,6 +194,10 @@ impl<T: ListTree> Divisible for List<T> {
         self.0.end()
     }
 
+    fn scratch_bytes(&self) -> usize {
+        scratch_bytes(&self.0) + SLACK
+    }
+
     fn reach(&self, from: Cursor, steps: u64) -> Cursor {
         let mut walk = Walk::new(&self.0, self.end(), from..self.end());
         while let Some((node, range)) = walk.next(|taken| taken + 1 >= steps) {
@@ -195,24 +210,26 @@ impl<T: ListTree> Divisible for List<T> {
 
     async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Vec<u8>> {
         let tree = &self.0;
-        let max_len = usize::try_from(max_records).unwrap_or(usize::MAX).saturating_mul(tree.record_len());
+        // No cursor has more than one record.
+        let most = Cursor::from(max_records).min(span.end.saturating_sub(span.start));
+        let bytes = |records: Cursor| usize::try_from(records).unwrap_or(usize::MAX).saturating_mul(tree.record_len());
+        // All of a worker's slice at once, since growing would copy every record again.
+        let mut out = Vec::with_capacity(bytes(most).min(SLICE_BYTES) + SLACK);
+        let max_len = bytes(max_records.into());
         let mut walk = Walk::new(tree, self.end(), span);
         let turn = Turn::current();
-        // Room for a slice and the unit that overfills it, since growing would copy every record again.
-        let mut out = Vec::with_capacity(max_len.min(SLICE_BYTES) / 4 * 5);
         // A unit that does not fit is wasted work, so stop when another like the last would not. But a caller
         // who wants only a few records would come straight back for the rest.
-        let (mut last_unit, may_stop_short) = (0, max_records > FEW_RECORDS);
+        let may_stop_short = max_records > FEW_RECORDS;
+        let mut last_unit = 0;
         while let Some((node, range)) = walk.next(|_| out.len() + last_unit.max(1) > max_len || turn.is_over()) {
             if range.start >= walk.span.start && range.end <= walk.span.end && tree.is_unit(&node) {
                 let before = out.len();
-                tree.list(&node, &mut out).await;
-                if out.len() <= max_len {
+                if tree.list(&node, &mut out, max_len).await {
                     last_unit = if may_stop_short { out.len() - before } else { 0 };
                     continue;
                 }
-                // Only some of its records fit. Its children find the place where they end.
-                out.truncate(before);
+                // Only some of its records fit. Its children find the cursor at which they end.
             }
             walk.enter(&node, range);
         }

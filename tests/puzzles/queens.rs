@@ -192,7 +192,7 @@ async fn counts_and_lists_match_backtracking_at_every_vector_width() {
             assert!(board.list().whole() == expected.concat(), "{level:?} {puzzle:?}");
             if is_countable {
                 let sum = board.count(Shard::WHOLE).unwrap().whole();
-                assert_eq!(sum, if puzzle.unique { 8 * count } else { count }, "{level:?} {puzzle:?}");
+                assert_eq!(sum, count, "{level:?} {puzzle:?}");
             }
         }
     }
@@ -204,7 +204,7 @@ fn larger_free_boards_count_right_at_every_vector_width() {
         for n in 13..=14 {
             let count = |board: Board| board.with_level(level).count(Shard::WHOLE).unwrap().whole();
             assert_eq!(count(Board::free(n as u32).unwrap()), TOTALS[n - 1], "{level:?}");
-            assert_eq!(count(Board::unique(n as u32).unwrap()), 8 * UNIQUE[n - 1], "{level:?}");
+            assert_eq!(count(Board::unique(n as u32).unwrap()), UNIQUE[n - 1], "{level:?}");
         }
     }
 }

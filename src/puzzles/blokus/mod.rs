@@ -9,7 +9,7 @@
 //!
 //! let board = Board::new(&["X....", ".XX..", ".....", ".....", "....O"], &[])?;
 //! let verdict = board.validate();
-//! assert!(verdict.violations.is_empty());
+//! assert!(verdict.is_valid());
 //! assert_eq!(verdict.pieces.iter().map(|piece| piece.name()).collect::<Vec<_>>(), ["1", "2"]);
 //! assert!(board.placements()?.all(|next| next.cells().len() > 2));
 //! # Ok::<(), puzzled::blokus::Error>(())

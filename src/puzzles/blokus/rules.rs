@@ -52,6 +52,13 @@ pub struct Verdict {
     pub pieces: Vec<Placement>,
 }
 
+impl Verdict {
+    /// Whether legal play could have produced the board.
+    pub fn is_valid(&self) -> bool {
+        self.violations.is_empty()
+    }
+}
+
 /// Takes the player's cells off a copy of the board, a cluster at a time, region by region.
 struct Survey<'a> {
     board: &'a Board,

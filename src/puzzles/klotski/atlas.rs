@@ -149,6 +149,10 @@ impl Runs {
         self.ranks[self.runs.len()]
     }
 
+    pub fn bytes(&self) -> usize {
+        self.runs.capacity() * size_of::<Run>() + self.ranks.capacity() * size_of::<u32>()
+    }
+
     /// The runs from the case with this rank on.
     pub fn from(&self, rank: u32) -> impl Iterator<Item = Run> {
         let first = self.ranks.partition_point(|&start| start <= rank) - 1;

@@ -8,7 +8,7 @@ use super::{
     board::Board,
     search::{Hashed, Swept, TooMany},
 };
-use crate::work::{Cursor, Divisible, Slice, finish, pause};
+use crate::work::{Cursor, Divisible, Slice, finish, job::list_job, pause};
 
 /// How much of a group to explore.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,7 +47,16 @@ pub struct Reached {
 
 type DepthOf = Box<dyn Fn(Board) -> Option<u16> + Send + Sync>;
 
-/// A finished search, as a job that lists its cases.
+/// The cases that one case reaches, found by a breadth-first search.
+///
+/// ```
+/// use puzzled::klotski::{Exploration, Extent, Metric};
+///
+/// let near = Extent { max_depth: Some(1), ..Extent::default() };
+/// let exploration = Exploration::new("1A9BF0C00".parse()?, Metric::Moves, near);
+/// assert_eq!(exploration.cases().filter(|&(_, distance)| distance == 1).count(), 8);
+/// # Ok::<(), puzzled::klotski::Error>(())
+/// ```
 pub struct Exploration {
     metric: Metric,
     codes: Vec<CommonCode>,
@@ -65,6 +74,14 @@ impl Exploration {
     /// Searches from a case.
     pub fn new(start: CommonCode, metric: Metric, extent: Extent) -> Self {
         finish(Self::search(start, metric, extent))
+    }
+
+    /// Each case that was kept, with its distance from the start, by distance and then code. The edges come
+    /// only through [`Job`](crate::Job).
+    pub fn cases(&self) -> impl Iterator<Item = (CommonCode, u16)> {
+        let starts = std::iter::once(&0).chain(&self.layer_ends);
+        let layers = starts.zip(&self.layer_ends).map(|(&start, &end)| &self.codes[start..end]);
+        layers.zip(self.first_depth..).flat_map(|(layer, distance)| layer.iter().map(move |&code| (code, distance)))
     }
 
     pub(crate) async fn search(start: CommonCode, metric: Metric, extent: Extent) -> Self {
@@ -129,6 +146,8 @@ async fn swept(start: CommonCode, metric: Metric, extent: Extent) -> Found {
     }
     (codes, sizes, Box::new(move |board| swept.depth_of(board)))
 }
+
+list_job!(Exploration => Reached);
 
 impl Divisible for Exploration {
     type Output = Reached;

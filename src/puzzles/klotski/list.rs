@@ -1,4 +1,4 @@
-//! Lists cases in code order. A case's place is its rank in the scope, whatever the filter keeps.
+//! Lists cases in code order. A case's cursor is its rank in the scope, whatever the filter keeps.
 
 use std::{
     ops::{Range, RangeInclusive},
@@ -12,18 +12,20 @@ use super::{
     groups::Groups,
     members::Members,
 };
-use crate::work::{Cursor, Divisible, Slice, Turn};
+use crate::work::{Cursor, Divisible, Slice, Turn, job::list_job};
 
-/// Cases between looks at the clock.
+/// Cases between checks of whether the turn is over.
 const STRETCH: u32 = 4096;
 
 /// Which cases a list draws from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Scope {
+    /// All 29,334,498 cases.
     #[default]
     All,
+    /// The cases with one mix of blocks.
     Type(TypeId),
+    /// The cases that sliding can turn into each other.
     Group(GroupId),
 }
 
@@ -32,7 +34,8 @@ pub enum Scope {
 pub struct Difficulty(RangeInclusive<u32>);
 
 impl Difficulty {
-    /// Bounds are inclusive, and keep solvable cases only. None if nothing is asked.
+    /// A filter for [`Selection::difficulty`], or `None` if all three arguments are. The bounds are inclusive,
+    /// and keep solvable cases only.
     pub fn new(solvable: Option<bool>, min: Option<u32>, max: Option<u32>) -> Result<Option<Self>, Error> {
         let unsolvable = u32::from(UNSOLVABLE);
         Ok(Some(Self(match (solvable, min, max) {
@@ -45,15 +48,18 @@ impl Difficulty {
     }
 }
 
-/// What to list.
+/// Which cases to list, and what to say about each.
 #[derive(Clone, Debug, Default)]
-#[allow(missing_docs)]
 pub struct Selection {
+    /// The cases to draw from.
     pub scope: Scope,
+    /// Keeps only the cases whose shortest solution has such a length.
     pub difficulty: Option<Difficulty>,
-    /// Of the difficulty and the lengths.
+    /// What the difficulty and the lengths count.
     pub metric: Metric,
+    /// Gives each case's group and its rank there.
     pub with_info: bool,
+    /// Gives the length of each case's shortest solution.
     pub with_length: bool,
 }
 
@@ -81,7 +87,7 @@ impl Selection {
         })
     }
 
-    /// Words that tell these cases from any others, whatever the columns.
+    /// Numbers that tell these cases from any others, whatever the columns, for the fingerprint in a token.
     pub(crate) fn identity(&self) -> impl Iterator<Item = u32> {
         let scope = match self.scope {
             Scope::All => [0; 4],
@@ -96,14 +102,51 @@ impl Selection {
     }
 }
 
-/// Some cases of a list. The columns that were not asked for are empty.
+/// Some cases of a list, as columns. The columns that were not asked for are empty.
 #[derive(Debug, Default)]
-#[allow(missing_docs)]
 pub struct Cases {
+    /// In ascending order.
     pub codes: Vec<CommonCode>,
+    /// Each case's group and its rank there.
     pub infos: Vec<CaseInfo>,
-    /// Of the shortest solutions; [`UNSOLVABLE`] where there is none.
+    /// The length of each case's shortest solution, or [`UNSOLVABLE`].
     pub lengths: Vec<u8>,
+}
+
+impl Cases {
+    pub(super) fn into_rows(self) -> impl Iterator<Item = ListedCase> {
+        (0..self.codes.len()).map(move |row| ListedCase {
+            code: self.codes[row],
+            info: self.infos.get(row).copied(),
+            length: self.lengths.get(row).map(|&length| Length::from_byte(length)),
+        })
+    }
+}
+
+/// One case of a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ListedCase {
+    /// The case.
+    pub code: CommonCode,
+    /// Its group and its rank there, if [`Selection::with_info`] is set.
+    pub info: Option<CaseInfo>,
+    /// The length of its shortest solution, if [`Selection::with_length`] is set.
+    pub length: Option<Length>,
+}
+
+/// The length of a case's shortest solution to the standard goal. An unsolvable case sorts last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Length {
+    /// It takes this many moves, slides or steps.
+    Solvable(u8),
+    /// No sliding brings the 2×2 to the goal.
+    Unsolvable,
+}
+
+impl Length {
+    pub(super) fn from_byte(length: u8) -> Self {
+        if length == UNSOLVABLE { Self::Unsolvable } else { Self::Solvable(length) }
+    }
 }
 
 enum Source {
@@ -112,7 +155,7 @@ enum Source {
     Group(Arc<Members>, Group),
 }
 
-/// The job that lists a selection.
+/// The job that lists a selection, from [`Tables::list`].
 pub struct CaseList {
     selection: Selection,
     source: Source,
@@ -216,6 +259,8 @@ fn table<T>(by_family: &[Option<Arc<T>>], family: Family) -> &T {
     by_family[family.index()].as_deref().expect("the list holds the tables of its scope")
 }
 
+list_job!(CaseList => Cases);
+
 impl Divisible for CaseList {
     type Output = Cases;
 
@@ -225,6 +270,11 @@ impl Divisible for CaseList {
             Source::Type(runs) => runs.len(),
             Source::Group(_, group) => group.size,
         })
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        let runs = if let Source::Type(runs) = &self.source { runs.bytes() } else { 0 };
+        runs + (self.groups.capacity() + self.distances.capacity()) * size_of::<Arc<Groups>>()
     }
 
     async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Cases> {
@@ -244,7 +294,7 @@ impl Divisible for CaseList {
                 if self.selection.needs_lengths() {
                     self.scan(codes.map(|code| atlas.locate(code)), start, end, most, &mut cases)
                 } else {
-                    // A case's place is its id, so no case needs looking up.
+                    // A case's cursor is its id, so no case needs looking up.
                     let ids = (start..).take(room(self.selection.with_info));
                     cases.infos.extend(ids.map(|case_id| CaseInfo { group: *id, case_id }));
                     cases.codes.extend(codes.take(most));

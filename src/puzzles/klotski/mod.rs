@@ -1,7 +1,7 @@
 //! Klotski, with the codes and ids of the dnomd343/klotski engine.
 //!
-//! The board has 5 rows of 4 cells. A *case* has one 2×2 block, at least two empty cells, and any
-//! dominoes and singles. It is solved when the 2×2's top-left corner is on cell 13.
+//! Blocks slide on a board of 5 rows and 4 columns. A *case* is a layout with one 2×2 block, at least two empty
+//! cells, and any dominoes and singles. It is solved when the 2×2's top-left corner is on cell 13.
 //!
 //! ```text
 //!  0  1  2  3      B A A C
@@ -11,20 +11,30 @@
 //! 16 17 18 19      I . . J
 //! ```
 //!
-//! A case's *skeleton* is its 2×2 and dominoes, and its *filling* says which other cells hold singles.
-//! Types that differ only in their singles make a *family*. Skeleton and filling number a family's cases
-//! densely, as *slots*, so every table is a plain array, built when first needed.
+//! A case is held as its [`CommonCode`], and [`Layout`] reads one from a grid. The cases with the same mix of
+//! blocks make a *type*, and those that sliding can turn into each other a *group*. A case's [`CaseInfo`] names
+//! its group and its rank there. [`Tables`] answers the questions that need to know all cases of a type.
 //!
 //! ```
-//! use puzzled::klotski::{CommonCode, Goal, Metric, Tables};
+//! use puzzled::klotski::{self, CommonCode, Goal, Length, Metric, Scope, Selection, Tables};
 //!
 //! let classic = CommonCode::from_grid("BAAC/BAAC/DEEF/DGHF/I..J")?;
+//! let solution = klotski::solve(classic, Metric::Moves, Goal::STANDARD).unwrap();
+//! assert_eq!(solution.moves().len(), 81);
+//!
 //! let tables = Tables::default();
-//! assert_eq!(tables.info(classic).to_string(), "169-0u-7472");
-//! let solution = tables.solve(classic, Metric::Moves, Goal::STANDARD, false).unwrap();
-//! assert_eq!(solution.moves().count(), 81);
-//! # Ok::<(), puzzled::klotski::Error>(())
+//! let info = tables.info(classic);
+//! assert_eq!(info.to_string(), "169-0u-7472");
+//!
+//! let group = Selection { scope: Scope::Group(info.group), with_length: true, ..Selection::default() };
+//! let solved = tables.cases(group)?.filter(|case| case.length == Some(Length::Solvable(0)));
+//! assert_eq!(solved.count(), 964);
+//! # Ok::<(), klotski::Error>(())
 //! ```
+
+// Inside this module, a case's *skeleton* is its 2×2 and dominoes, and its *filling* says which other cells hold
+// singles. Types that differ only in their singles make a *family*. Skeleton and filling number a family's cases
+// densely, as *slots*, so every table is a plain array, built when first needed.
 
 mod atlas;
 mod board;
@@ -56,11 +66,11 @@ pub use error::Error;
 pub use explore::{Exploration, Extent, Reached};
 pub use grid::{GridNotation, Layout, Reading};
 pub use ids::{BlockCounts, CaseInfo, GroupId, TypeId};
-pub use list::{CaseList, Cases, Difficulty, Scope, Selection};
+pub use list::{CaseList, Cases, Difficulty, Length, ListedCase, Scope, Selection};
 pub use patterns::{Group, MirrorType, Toward};
 pub use shapes::Shapes;
 pub use slide::Metric;
-pub use solve::{BlockMove, Goal, Solution};
+pub use solve::{BlockMove, Goal, Solution, solve};
 pub use tables::Tables;
 pub(crate) use {
     ids::Family,
@@ -68,5 +78,5 @@ pub(crate) use {
     tables::TableKey,
 };
 
-/// The length given to a case that cannot be solved.
+/// In [`Cases::lengths`], the length of a case that cannot be solved.
 pub const UNSOLVABLE: u8 = u8::MAX;

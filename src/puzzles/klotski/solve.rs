@@ -11,7 +11,10 @@ use super::{
     search::{Hashed, Swept, TooMany},
     skeletons::Skeletons,
 };
-use crate::{puzzles::Square, work::pause};
+use crate::{
+    puzzles::Square,
+    work::{finish, pause},
+};
 
 /// Where a solution ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,6 +151,17 @@ impl Distances {
             |board| Some(self.0[skeletons.slot(board)]).filter(|&length| length != UNSOLVABLE).map(u16::from);
         walk(start.board(), metric, with_nearest, remaining).await
     }
+}
+
+/// A shortest solution, if there is any. This searches afresh, which takes milliseconds. For many cases,
+/// [`Tables::solve`](super::Tables::solve) gives the same solutions faster.
+pub fn solve(start: CommonCode, metric: Metric, goal: Goal) -> Option<Solution> {
+    by_search(start, metric, goal, false)
+}
+
+pub(super) fn by_search(start: CommonCode, metric: Metric, goal: Goal, with_nearest: bool) -> Option<Solution> {
+    finish(search_near(start, metric, goal, with_nearest))
+        .unwrap_or_else(|TooMany| finish(search_far(start, metric, goal, with_nearest)))
 }
 
 /// Solves by a search outwards from the start, which gives up after a millisecond or two.

@@ -3,14 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    CaseInfo, CaseList, CommonCode, Error, Family, Goal, Group, GroupId, Metric, Selection, Solution, TypeId,
+    CaseInfo, CaseList, CommonCode, Error, Family, Goal, Group, GroupId, Length, ListedCase, Metric, Selection,
+    Solution, TypeId,
     atlas::{Atlas, Slot},
     distances::Distances,
     groups::Groups,
     members::Members,
-    search_far, search_near,
 };
-use crate::work::{self, Table, finish};
+use crate::work::{self, Divisible, Table, finish, job};
 
 /// Names a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -144,7 +144,28 @@ impl Tables {
         self.of(family).distances[metric as usize].get_or_init(|| self.build(Distances::build(family, metric)))
     }
 
-    /// The job that lists some cases.
+    /// The selected cases in ascending order. They are found as they are taken.
+    pub fn cases(&self, selection: Selection) -> Result<impl Iterator<Item = ListedCase> + use<>, Error> {
+        Ok(job::growing_pieces::<CaseList>(self.list(selection)?).flat_map(super::Cases::into_rows))
+    }
+
+    /// The number of selected cases.
+    pub fn count(&self, selection: Selection) -> Result<u64, Error> {
+        let is_filtered = selection.difficulty.is_some();
+        let list = self.list(Selection { with_info: false, with_length: false, ..selection })?;
+        if !is_filtered {
+            return Ok(list.end() as u64);
+        }
+        Ok(job::growing_pieces::<CaseList>(list).map(|cases| cases.codes.len() as u64).sum())
+    }
+
+    /// The length of a case's shortest solution to the standard goal.
+    pub fn length(&self, code: CommonCode, metric: Metric) -> Length {
+        let slot = Atlas::get().slot(code);
+        Length::from_byte(self.distances(slot.family(), metric).0[slot.index()])
+    }
+
+    /// The job that lists the selected cases as columns, which is faster than [`Tables::cases`].
     pub fn list(&self, selection: Selection) -> Result<CaseList, Error> {
         CaseList::new(selection, self)
     }
@@ -217,7 +238,6 @@ impl Tables {
         if goal == Goal::STANDARD {
             return finish(self.distances(start.family(), metric).solve(start, metric, with_nearest_goals));
         }
-        finish(search_near(start, metric, goal, with_nearest_goals))
-            .unwrap_or_else(|_| finish(search_far(start, metric, goal, with_nearest_goals)))
+        super::solve::by_search(start, metric, goal, with_nearest_goals)
     }
 }

@@ -123,6 +123,14 @@ impl Tree for Counter {
             (weight > 0).then(|| Node { piece: piece + 1, open: intersect(open, &next.leave), weight })
         }))
     }
+
+    fn most_pending(&self) -> usize {
+        self.crowd.twins.iter().map(Vec::len).sum()
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        self.crowd.twins.iter().map(|twins| size_of_val(twins) + twins.capacity() * size_of::<Twins>()).sum()
+    }
 }
 
 impl CountTree for Counter {

@@ -1,4 +1,4 @@
-//! Lists combinations in order. A combination's place is its move numbers, read as a mixed-radix number.
+//! Lists combinations in order. A combination's cursor is its move numbers, read as a mixed-radix number.
 
 use std::array::from_fn;
 
@@ -13,14 +13,14 @@ use crate::{
     puzzles::ones,
     work::{
         Cursor,
-        tree::{Branches, ListTree, Tree},
+        tree::{Branches, ListTree, SLACK, Tree},
     },
 };
 
 /// A unit has at most this many records.
 const UNIT_RECORDS: u64 = 16_384;
 /// Records are written this many bytes at a time, and the next ones overwrite the excess.
-const STORE: usize = 64;
+const STORE: usize = SLACK;
 /// Bytes can be picked quickly from this many.
 const BLOCK: usize = size_of::<u128>();
 
@@ -31,7 +31,7 @@ pub(super) struct Lister {
     last_squares: [u8; 64],
     compatible: Vec<Vec<MoveSets>>,
     all_moves: MoveSets,
-    /// For each byte of a store, the record that it belongs to and its place there.
+    /// For each byte of a store, the record that it belongs to and its offset there.
     layout: [[u8; STORE]; 2],
     level: Level,
 }
@@ -70,6 +70,14 @@ impl Lister {
 
     fn most_records(&self, node: &Node) -> u64 {
         node.open[node.piece..self.bytes.len()].iter().map(|moves| u64::from(moves.count_ones())).product()
+    }
+
+    /// Appends the unit's records, which take at most `most_bytes`.
+    fn append(&self, unit: &Node, most_bytes: usize, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.resize(start + most_bytes + STORE, 0);
+        let end = dispatch!(self.level, simd => write(simd, self, unit, out, start));
+        out.truncate(end);
     }
 }
 
@@ -147,6 +155,15 @@ impl Tree for Lister {
         let children = ones(node.open[node.piece]).map(|number| (number as u32, self.child(node, number)));
         Branches { radix: self.bytes[node.piece].len() as u32, children: children.collect() }
     }
+
+    fn most_pending(&self) -> usize {
+        self.bytes.iter().map(Vec::len).sum()
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        let tables = self.most_pending() * size_of::<(u128, MoveSets)>() + 2 * self.bytes.len() * size_of::<Vec<u8>>();
+        tables + self.most_records(&self.root()).min(UNIT_RECORDS) as usize * self.record_len() + STORE
+    }
 }
 
 impl ListTree for Lister {
@@ -158,10 +175,19 @@ impl ListTree for Lister {
         self.bytes.len()
     }
 
-    async fn list(&self, unit: &Node, out: &mut Vec<u8>) {
-        let start = out.len();
-        out.resize(start + self.most_records(unit) as usize * self.record_len() + STORE, 0);
-        let end = dispatch!(self.level, simd => write(simd, self, unit, out, start));
-        out.truncate(end);
+    async fn list(&self, unit: &Node, out: &mut Vec<u8>, max_len: usize) -> bool {
+        let most_bytes = self.most_records(unit) as usize * self.record_len();
+        let room = max_len - out.len();
+        if most_bytes <= room {
+            self.append(unit, most_bytes, out);
+            return true;
+        }
+        // Collisions may still leave few enough records.
+        let mut apart = Vec::new();
+        self.append(unit, most_bytes, &mut apart);
+        if apart.len() <= room {
+            out.extend_from_slice(&apart);
+        }
+        apart.len() <= room
     }
 }

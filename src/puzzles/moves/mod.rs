@@ -8,14 +8,16 @@
 //! piece's compatible moves, and the search is a series of ANDs.
 //!
 //! ```
+//! use puzzled::Square;
 //! use puzzled::moves::{Kind, Piece, Position};
-//! use puzzled::{Job, Shard, Square};
 //!
 //! let queen = Piece { kind: Kind::Queen, square: Square::new(4, 6) };
 //! let bishop = Piece { kind: Kind::Bishop, square: Square::new(2, 3) };
 //! let position = Position::new(8, vec![queen, bishop])?;
-//! assert_eq!(position.count(Shard::WHOLE).whole(), 281);
-//! assert_eq!(position.list().whole().len(), 2 * 281);
+//! assert_eq!(position.combination_count(), 281);
+//!
+//! let first = position.combinations().next().unwrap();
+//! assert!(first.destinations().eq([Square::new(0, 2), Square::new(0, 1)]));
 //! # Ok::<(), puzzled::moves::Error>(())
 //! ```
 
@@ -23,10 +25,16 @@ mod count;
 mod list;
 mod pairs;
 
+use std::fmt;
+
 use fearless_simd::Level;
 
 use super::Square;
-use crate::work::{Divisible, Shard, tree};
+use crate::work::{
+    Divisible, Job, ListJob, Shard,
+    job::{self, Counted, Listed},
+    tree,
+};
 
 /// The most pieces in a position.
 pub const MAX_PIECES: usize = 10;
@@ -112,14 +120,62 @@ impl Position {
         &self.pieces
     }
 
-    /// Counts a shard of the valid combinations.
-    pub fn count(&self, shard: Shard) -> impl Divisible<Output = u64> + use<> {
+    /// The number of valid combinations.
+    pub fn combination_count(&self) -> u64 {
+        self.count(Shard::WHOLE).whole()
+    }
+
+    /// The valid combinations, by the first piece's destination in row-major order, then the second's, and so
+    /// on. They are found as they are taken.
+    pub fn combinations(&self) -> impl Iterator<Item = Combination> + use<> {
+        let side = self.side as u8;
+        job::records(self.divisible_list(), self.pieces.len(), move |record| Combination::from_record(record, side))
+    }
+
+    /// The job that counts one shard of the valid combinations. The counts of all shards add up to the whole count.
+    pub fn count(&self, shard: Shard) -> impl Job<Output = u64> + use<> {
+        Counted { count: self.divisible_count(shard), answer: |combinations| combinations }
+    }
+
+    /// The job that lists the [combinations](Self::combinations). A record is one byte a piece: its destination
+    /// as `row * side + column`.
+    pub fn list(&self) -> impl ListJob<Output = Vec<u8>> + use<> {
+        Listed(self.divisible_list())
+    }
+
+    pub(crate) fn divisible_count(&self, shard: Shard) -> impl Divisible<Output = u64> + use<> {
         tree::Count::new(count::Counter::new(self), shard)
     }
 
-    /// Lists them by the first piece's destination, then the second's, and so on. A record is one byte
-    /// a piece: its destination as `row * side + column`.
-    pub fn list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
+    pub(crate) fn divisible_list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
         tree::List(list::Lister::new(self))
+    }
+}
+
+/// A destination for each piece, such that no two pieces collide.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Combination {
+    record: [u8; MAX_PIECES],
+    pieces: u8,
+    side: u8,
+}
+
+impl Combination {
+    fn from_record(bytes: &[u8], side: u8) -> Self {
+        let mut record = [0; _];
+        record[..bytes.len()].copy_from_slice(bytes);
+        Self { record, pieces: bytes.len() as u8, side }
+    }
+
+    /// Where each piece goes, in the order of [`Position::pieces`].
+    pub fn destinations(&self) -> impl ExactSizeIterator<Item = Square> + use<> {
+        let Self { record, pieces, side } = *self;
+        record.into_iter().take(pieces.into()).map(move |byte| Square::new((byte / side).into(), (byte % side).into()))
+    }
+}
+
+impl fmt::Debug for Combination {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.destinations()).finish()
     }
 }

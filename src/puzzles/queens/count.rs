@@ -4,7 +4,7 @@ use std::{cmp::Ordering, ops::Range};
 
 use super::{
     Board,
-    lanes::{PATH, search},
+    lanes::{PATH, queue_bytes, search},
     meet::{self, Meeting},
     partial::Partial,
     symmetric::HalfTurn,
@@ -97,14 +97,19 @@ impl Tree for Counter {
             Node::Symmetric(half) => Branches::even(half.children().map(Node::Symmetric)),
         }
     }
+
+    fn most_pending(&self) -> usize {
+        // Split numbers have under 30 bits, and so five levels.
+        self.board.n.pow(2) + if self.meeting.is_some() { 5 * FAN_OUT as usize } else { 0 }
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        self.meeting.as_ref().map_or(queue_bytes(self.board.n, PATH), Meeting::scratch_bytes)
+    }
 }
 
 impl CountTree for Counter {
     type Scratch = meet::Scratch;
-
-    fn scratch_bytes(&self) -> usize {
-        self.meeting.as_ref().map_or(0, Meeting::scratch_bytes)
-    }
 
     async fn count(&self, unit: &Node, scratch: &mut Self::Scratch) -> u64 {
         let Board { n, allowed, level, .. } = &self.board;

@@ -10,7 +10,10 @@ use std::cell::Cell;
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{Rows, partial::Partial};
+use super::{
+    Rows,
+    partial::{Partial, UNIT_ROWS},
+};
 use crate::work::pause;
 
 /// A queue with this many boards is worth a pass.
@@ -19,7 +22,7 @@ const PASS: usize = 1024;
 const CAPACITY: usize = PASS + 2 * 16;
 /// With this few rows left, it pays to look at them all. Before, the next two tell nearly as much.
 const LAST_ROWS: usize = 6;
-/// Passes between looks at the clock.
+/// Passes between checks of whether the turn is over.
 const PASSES_A_TURN: usize = 256;
 /// A word of a path holds this many columns of five bits, the first highest.
 pub(super) const ROWS_A_WORD: usize = 6;
@@ -30,6 +33,10 @@ const FALLING: usize = 2;
 const RISING: usize = 3;
 /// The fields from here on record the path, in a search that lists.
 pub(super) const PATH: usize = 4;
+/// The fields of a board whose path is as long as a unit's can be.
+pub(super) const MOST_FIELDS: usize = PATH + UNIT_ROWS / ROWS_A_WORD;
+/// The search of a board up to this side is over within `PASSES_A_TURN`, and has at most 352 solutions.
+pub(super) const TINY_SIDE: usize = 9;
 
 struct Queue<'a, const FIELDS: usize> {
     fields: &'a mut [[u32; CAPACITY]; FIELDS],
@@ -42,6 +49,13 @@ thread_local! {
     /// The queues' memory, under 1 MiB, from this thread's last search. Clearing new memory would take longer
     /// than a small search does.
     static SPARE: Cell<Vec<u32>> = const { Cell::new(Vec::new()) };
+}
+
+/// The most memory that a search holds, on a board of side `n` with this many fields.
+pub(super) fn queue_bytes(n: usize, fields: usize) -> usize {
+    // A search that pauses takes the thread's spare memory with it, which the largest search may have left.
+    let vectors = if n <= TINY_SIDE { (n + 1) * fields } else { (UNIT_ROWS + 1) * MOST_FIELDS };
+    vectors * size_of::<[u32; CAPACITY]>() + (n + 1) * size_of::<Queue<PATH>>()
 }
 
 /// Calls `found` with the path words of solutions, a number of them at a time, in no order. A board has

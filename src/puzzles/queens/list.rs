@@ -1,16 +1,16 @@
-//! Lists solutions in order. A solution's place is its rank among all ways of giving the open rows
+//! Lists solutions in order. A solution's cursor is its rank among all ways of giving the open rows
 //! distinct open columns.
 
 use super::{
     Board, Rows,
-    lanes::{PATH, ROWS_A_WORD, search},
-    partial::{Partial, UNIT_ROWS},
+    lanes::{MOST_FIELDS, PATH, ROWS_A_WORD, TINY_SIDE, queue_bytes, search},
+    partial::Partial,
 };
 use crate::{
     puzzles::ones,
     work::{
         Cursor,
-        tree::{Branches, ListTree, Tree},
+        tree::{Branches, ListTree, SLACK, Tree},
     },
 };
 
@@ -34,17 +34,36 @@ impl Lister {
         allowed
     }
 
+    /// The most solutions that are sorted at once. A unit's size is only estimated, so forbidden squares can
+    /// make one with more. Its children are then listed one by one.
+    fn most_sorted(&self) -> usize {
+        if self.0.n <= TINY_SIDE { 512 } else { 32_768 }
+    }
+
     /// Lists a unit whose paths fit `KEYS` sort keys of two words each.
-    async fn list_with<const FIELDS: usize, const KEYS: usize>(&self, unit: &Partial, out: &mut Vec<u8>) {
+    async fn list_with<const FIELDS: usize, const KEYS: usize>(
+        &self,
+        unit: &Partial,
+        out: &mut Vec<u8>,
+        max_len: usize,
+    ) -> bool {
         let board = &self.0;
-        let mut paths: Vec<[u64; KEYS]> = Vec::with_capacity(8192);
+        let most = self.most_sorted();
+        let mut paths: Vec<[u64; KEYS]> = Vec::with_capacity(most.min(8192));
+        let mut found = 0;
         search::<FIELDS>(board.level, unit, &self.allowed(unit), board.n, |count, words| {
             let key = |at: usize, key: usize| u64::from(words[2 * key][at]) << 32 | u64::from(words[2 * key + 1][at]);
-            paths.extend((0..count).map(|at| std::array::from_fn(|index| key(at, index))));
+            found += count;
+            if found <= most {
+                paths.extend((0..count).map(|at| std::array::from_fn(|index| key(at, index))));
+            }
         })
         .await;
+        if found > most || !board.unique && found * board.n > max_len - out.len() {
+            return false;
+        }
         paths.sort_unstable();
-        write(board, unit, &paths, out);
+        write(board, unit, &paths, out, max_len)
     }
 }
 
@@ -54,12 +73,15 @@ fn write<const KEYS: usize>(
     unit: &Partial,
     paths: &[[u64; KEYS]],
     out: &mut Vec<u8>,
-) {
-    let (Partial { row, queens, .. }, mut at) = (*unit, out.len());
-    out.resize(at + paths.len() * n + 2 * queens.len(), 0);
+    max_len: usize,
+) -> bool {
+    let Partial { row, queens, .. } = *unit;
+    let start = out.len();
+    out.resize(max_len.min(start + paths.len() * n) + SLACK, 0);
     let room = out.as_mut_slice();
+    let mut at = start;
     for path in paths {
-        let record = &mut room[at..at + 2 * queens.len()];
+        let record = &mut room[at..at + SLACK];
         record[..queens.len()].copy_from_slice(&queens);
         for (index, word) in path.iter().flat_map(|&key| [(key >> 32) as u32, key as u32]).enumerate() {
             record[row + index * ROWS_A_WORD..][..8].copy_from_slice(&spread(word));
@@ -67,8 +89,13 @@ fn write<const KEYS: usize>(
         if !unique || is_least(&record[..n]) {
             at += n;
         }
+        if at > max_len {
+            out.truncate(start);
+            return false;
+        }
     }
     out.truncate(at);
+    true
 }
 
 /// The six columns of a path word, a byte each.
@@ -116,10 +143,18 @@ impl Tree for Lister {
             .filter(|(_, child)| !child.is_stuck(board, &allowed));
         Branches { radix: digits.count_ones().max(1), children: children.collect() }
     }
+
+    fn most_pending(&self) -> usize {
+        self.0.n.pow(2)
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        // The last time that the sort keys' vector grows, its old half is there too.
+        queue_bytes(self.0.n, SHORT_FIELDS) + self.most_sorted() * size_of::<[u64; 2]>() * 3 / 2
+    }
 }
 
 const SHORT_FIELDS: usize = PATH + 2;
-const LONG_FIELDS: usize = PATH + UNIT_ROWS / ROWS_A_WORD;
 
 impl ListTree for Lister {
     fn end(&self) -> Cursor {
@@ -130,11 +165,11 @@ impl ListTree for Lister {
         self.0.n
     }
 
-    async fn list(&self, unit: &Partial, out: &mut Vec<u8>) {
+    async fn list(&self, unit: &Partial, out: &mut Vec<u8>, max_len: usize) -> bool {
         if self.0.n - unit.row <= 2 * ROWS_A_WORD {
-            self.list_with::<SHORT_FIELDS, 1>(unit, out).await
+            self.list_with::<SHORT_FIELDS, 1>(unit, out, max_len).await
         } else {
-            self.list_with::<LONG_FIELDS, 2>(unit, out).await
+            self.list_with::<MOST_FIELDS, 2>(unit, out, max_len).await
         }
     }
 }

@@ -7,17 +7,19 @@
 //! side 14 to 23 is counted many times faster, by joining the placements of its left and right halves.
 //!
 //! ```
+//! use puzzled::Square;
 //! use puzzled::queens::Board;
-//! use puzzled::{Job, Shard, Square};
 //!
-//! assert_eq!(Board::free(8)?.count(Shard::WHOLE)?.whole(), 92);
-//! assert_eq!(Board::unique(8)?.count(Shard::WHOLE)?.whole() / 8, 12);
+//! assert_eq!(Board::free(8)?.solution_count()?, 92);
+//! assert_eq!(Board::unique(8)?.solution_count()?, 12);
 //!
 //! let nauck = Board::new(8, &[Square::new(4, 1), Square::new(3, 3)], &[])?;
-//! assert_eq!(nauck.list().whole().chunks(8).count(), 2);
+//! let solutions: Vec<_> = nauck.solutions().map(|solution| solution.to_string()).collect();
+//! assert_eq!(solutions, ["4 0 7 3 1 6 2 5", "4 6 0 3 1 7 5 2"]);
 //! # Ok::<(), puzzled::queens::Error>(())
 //! ```
 
+mod answers;
 mod count;
 mod lanes;
 mod list;
@@ -25,10 +27,15 @@ mod meet;
 mod partial;
 mod symmetric;
 
+pub use answers::{Eighths, Solution};
 use fearless_simd::Level;
 
 use super::Square;
-use crate::work::{Divisible, Shard, tree};
+use crate::work::{
+    Divisible, Job, ListJob, Shard,
+    job::{self, Counted, Listed},
+    tree,
+};
 
 /// The largest board that can be listed.
 pub const MAX_LIST_SIDE: u32 = 32;
@@ -53,6 +60,8 @@ pub enum Error {
     Attack(Square, Square),
     #[error("the queen on {0} stands on a forbidden square")]
     OnForbidden(Square),
+    #[error("shard {0} of a unique count is no whole number of solutions; use count_eighths")]
+    ShardOfUnique(Shard),
 }
 
 /// A bit set of columns for each row.
@@ -77,7 +86,7 @@ impl Board {
     }
 
     /// An empty board, on which solutions that differ by a rotation or reflection are one. Its list has
-    /// the least of each class. Its count is in eighths, since only the sum of all shards divides by 8.
+    /// the least solution of each such class.
     pub fn unique(n: u32) -> Result<Self, Error> {
         Ok(Self { unique: true, ..Self::free(n)? })
     }
@@ -136,21 +145,65 @@ impl Board {
         self.allowed[..self.n].iter().all(|columns| columns.count_ones() as usize == self.n)
     }
 
-    /// Words that tell this board from any that is searched differently.
+    /// Numbers that tell this board from any that is searched differently, for the fingerprint in a token.
     pub(crate) fn identity(&self) -> impl Iterator<Item = u32> {
         [self.n as u32, self.unique.into(), self.placed_rows].into_iter().chain(self.allowed)
     }
 
-    /// Counts a shard of the solutions.
-    pub fn count(&self, shard: Shard) -> Result<impl Divisible<Output = u64> + use<>, Error> {
+    /// The number of solutions. The side must be at most [`MAX_COUNT_SIDE`].
+    pub fn solution_count(&self) -> Result<u64, Error> {
+        Ok(self.count(Shard::WHOLE)?.whole())
+    }
+
+    /// The solutions in lexicographic order. They are found as they are taken.
+    pub fn solutions(&self) -> impl Iterator<Item = Solution> + use<> {
+        job::records(self.divisible_list(), self.n, Solution::from_record)
+    }
+
+    /// The job that counts one shard of the solutions. The counts of all shards add up to the whole count.
+    ///
+    /// A [unique](Self::unique) board is refused unless the shard is [`Shard::WHOLE`]: see [`count_eighths`].
+    pub fn count(&self, shard: Shard) -> Result<impl Job<Output = u64> + use<>, Error> {
+        let answer: fn(u64) -> u64 = match (self.unique, shard) {
+            (false, _) => |solutions| solutions,
+            (true, Shard::WHOLE) => |eighths| eighths / 8,
+            (true, _) => return Err(Error::ShardOfUnique(shard)),
+        };
+        Ok(Counted { count: self.divisible_count(shard)?, answer })
+    }
+
+    /// The job that lists the solutions in lexicographic order. A record is n bytes: the column of each
+    /// row's queen.
+    pub fn list(&self) -> impl ListJob<Output = Vec<u8>> + use<> {
+        Listed(self.divisible_list())
+    }
+
+    /// On a unique board the sum is in eighths, whatever the shard. Tokens hold it so.
+    pub(crate) fn divisible_count(&self, shard: Shard) -> Result<impl Divisible<Output = u64> + use<>, Error> {
         check_side(self.n as u32, MAX_COUNT_SIDE)?;
         Ok(tree::Count::new(count::Counter::new(self.clone()), shard))
     }
 
-    /// Lists the solutions in lexicographic order. A record is the column of each row's queen.
-    pub fn list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
+    pub(crate) fn divisible_list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
         tree::List(list::Lister(self.clone()))
     }
+}
+
+/// Counts one shard of the solutions of [`Board::unique`].
+///
+/// The up to eight rotations and reflections of a solution can fall in different shards, so a shard holds
+/// no whole number of unique solutions. The sum of all shards does.
+///
+/// ```
+/// use puzzled::{Shard, queens};
+///
+/// let parts = Shard::all(3).map(|shard| queens::count_eighths(8, shard));
+/// assert_eq!(parts.sum::<Result<queens::Eighths, _>>()?.solutions(), Some(12));
+/// # Ok::<(), queens::Error>(())
+/// ```
+pub fn count_eighths(n: u32, shard: Shard) -> Result<Eighths, Error> {
+    check_side(n, MAX_COUNT_SIDE)?;
+    Ok(Counted { count: Board::unique(n)?.divisible_count(shard)?, answer: Eighths }.whole())
 }
 
 pub(crate) fn check_side(n: u32, limit: u32) -> Result<(), Error> {

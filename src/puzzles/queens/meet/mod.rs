@@ -46,7 +46,7 @@ impl Meeting {
     /// The most memory that a [`Scratch`] takes. The lists grow with the factorial of half the side.
     pub fn scratch_bytes(&self) -> usize {
         match self.n / 2 {
-            ..=7 => 0,
+            ..=7 => 256 << 10,
             8..=9 => 2 << 20,
             10 => 6 << 20,
             _ => 32 << 20,
