@@ -45,7 +45,7 @@ launch() {
     python) command=(.venv/bin/python "$program.py") ;;
     go) command=("bin/$program") ;;
     node) command=(node "$program.ts") ;;
-    java) command=(java -cp 'target/classes:target/dependency/*' "example.${program^}") ;;
+    java) command=(java --enable-native-access=ALL-UNNAMED -cp 'target/classes:target/dependency/*' "example.${program^}") ;;
     esac
     cd "$language" && exec timeout 300 "${command[@]}" "$@"
 }
