@@ -1,14 +1,17 @@
 //! The digits of codes, ids and squares, looked up three at a time.
 
-/// Text, and how much of it counts.
+/// ASCII text in a fixed buffer, and its length.
 pub(crate) type Digits = ([u8; 8], u8);
 
 /// Each number's three digits, in the low bytes of a word.
 const fn threes<const COUNT: usize>(radix: usize) -> [u32; COUNT] {
     const DIGITS: &[u8] = b"0123456789ABCDEF";
-    let (mut words, mut number) = ([0; COUNT], 0);
+    let mut words = [0; COUNT];
+    let mut number = 0;
     while number < COUNT {
-        let (first, second, third) = (number / radix / radix, number / radix % radix, number % radix);
+        let first = number / radix / radix;
+        let second = number / radix % radix;
+        let third = number % radix;
         words[number] = u32::from_le_bytes([DIGITS[first], DIGITS[second], DIGITS[third], 0]);
         number += 1;
     }
@@ -24,7 +27,7 @@ pub(crate) fn hex_digits(code: u64) -> [u8; 9] {
     *text.first_chunk().expect("nine bytes are fewer than sixteen")
 }
 
-/// Up to six digits.
+/// A number below a million, padded with zeros to at least `least_digits`.
 #[inline(always)]
 pub(crate) const fn decimal(number: u32, least_digits: u32) -> Digits {
     static THREES: [u32; 1000] = threes(10);
@@ -34,11 +37,12 @@ pub(crate) const fn decimal(number: u32, least_digits: u32) -> Digits {
     ((text >> (8 * leading_zeros)).to_le_bytes(), 6 - leading_zeros as u8)
 }
 
-/// Faster for numbers as small as those of types and patterns.
+/// As [`decimal`], but faster for numbers as small as those of types and patterns.
 #[inline(always)]
 pub(crate) fn short_decimal(number: u16) -> Digits {
     static READY: [Digits; 1000] = {
-        let (mut ready, mut number) = ([([0; 8], 0); 1000], 0);
+        let mut ready = [([0; 8], 0); 1000];
+        let mut number = 0;
         while number < ready.len() {
             ready[number] = decimal(number as u32, 1);
             number += 1;

@@ -13,11 +13,12 @@ use std::fmt;
 
 pub use grid::Error as GridError;
 
-/// A square of a board. Rows and columns count from 0 at the top left.
+/// A square of a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(missing_docs)]
 pub struct Square {
+    /// From 0 at the top.
     pub row: u32,
+    /// From 0 at the left.
     pub column: u32,
 }
 

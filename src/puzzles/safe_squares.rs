@@ -11,7 +11,8 @@
 //! use puzzled::Square;
 //! use puzzled::safe_squares::Board;
 //!
-//! let (queens, knights) = ([Square::new(0, 3), Square::new(1, 3)], [Square::new(0, 1)]);
+//! let queens = [Square::new(0, 3), Square::new(1, 3)];
+//! let knights = [Square::new(0, 1)];
 //! let board = Board::new(4, 4, &queens, &knights, &[Square::new(1, 2)])?;
 //! assert_eq!(board.count(), 6);
 //! assert_eq!(board.draw(true).collect::<Vec<_>>(), [".K*Q", "..PQ", "*.**", ".*.*"]);
@@ -31,7 +32,7 @@ pub const MAX_SIDE: u32 = 32_768;
 /// The most pieces on a board.
 pub const MAX_PIECES: usize = 100_000;
 
-/// How a piece attacks. Its value is its letter.
+/// A kind of piece. Its value is its letter in a drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
 #[allow(missing_docs)]
@@ -66,7 +67,7 @@ struct Piece {
     attacked_below: u8,
 }
 
-/// Pieces by row or by column, and otherwise in the order given.
+/// Pieces in a stable counting sort by row or by column.
 #[derive(Clone, Debug)]
 struct Grouped {
     pieces: Vec<Piece>,
@@ -75,9 +76,14 @@ struct Grouped {
 
 impl Grouped {
     fn new(unsorted: &[Piece], lines: usize, line: impl Fn(&Piece) -> u16) -> Self {
-        let (mut pieces, mut starts, mut count) = (unsorted.to_vec(), vec![0; lines + 1], 0);
+        let mut pieces = unsorted.to_vec();
+        let mut starts = vec![0; lines + 1];
+        let mut count = 0;
         unsorted.iter().for_each(|piece| starts[usize::from(line(piece))] += 1);
-        starts.iter_mut().for_each(|end| (*end, count) = (count + *end, count + *end));
+        for end in &mut starts {
+            count += *end;
+            *end = count;
+        }
         for piece in unsorted.iter().rev() {
             let start = &mut starts[usize::from(line(piece))];
             *start -= 1;
@@ -133,8 +139,10 @@ impl Bits {
 
     #[inline(always)]
     fn fill(&mut self, bits: Range<usize>) {
-        let (first, last) = (bits.start / 64, bits.end / 64);
-        let (from_start, before_end) = (u64::MAX << (bits.start % 64), !(u64::MAX << (bits.end % 64)));
+        let first = bits.start / 64;
+        let last = bits.end / 64;
+        let from_start = u64::MAX << (bits.start % 64);
+        let before_end = !(u64::MAX << (bits.end % 64));
         if first == last {
             self.0[first] |= from_start & before_end;
         } else {
@@ -153,7 +161,7 @@ impl Bits {
 }
 
 impl Board {
-    /// Checks the pieces against the board and the limits.
+    /// A board of this size with these pieces, which must be on distinct squares of it.
     pub fn new(
         rows: u32,
         columns: u32,
@@ -164,7 +172,7 @@ impl Board {
         Self::of(rows, columns, [queens, knights, pawns], |&square| square)
     }
 
-    /// The same for squares in another form, which then need no copy.
+    /// As [`Board::new`], for squares of another type, which then need no copy.
     pub(crate) fn of<S>(
         rows: u32,
         columns: u32,
@@ -191,7 +199,8 @@ impl Board {
             };
             placed.extend(squares.iter().map(&square).map(piece));
         }
-        let (rows, columns) = (rows as usize, columns as usize);
+        let rows = rows as usize;
+        let columns = columns as usize;
         let knights = Grouped::new(&placed[queens.len()..][..knights.len()], rows, |knight| knight.row);
         let by_column = Grouped::new(&placed, columns, |piece| piece.column);
         let mut pieces = Grouped::new(&by_column.pieces, rows, |piece| piece.row);
@@ -219,10 +228,11 @@ impl Board {
     }
 
     pub(crate) async fn count_in_turns(&self) -> u64 {
-        let (mut descent, mut safe) = (Descent::new(self), 0);
+        let mut scan = RowScan::new(self);
+        let mut safe = 0;
         loop {
-            safe += dispatch!(Level::new(), simd => count_some_rows(simd, self, &mut descent));
-            if descent.row == self.rows {
+            safe += dispatch!(Level::new(), simd => count_some_rows(simd, self, &mut scan));
+            if scan.row == self.rows {
                 return safe;
             }
             pause().await;
@@ -231,11 +241,11 @@ impl Board {
 
     /// The rows from the top: `Q`, `K`, `P`, `*` for an attacked empty square if `marked`, else `.`.
     pub fn draw(self, marked: bool) -> impl Iterator<Item = String> {
-        let mut descent = Descent::new(&self);
+        let mut scan = RowScan::new(&self);
         (0..self.rows).map(move |row| {
             let mut text = vec![b'.'; self.columns.next_multiple_of(8)];
             if marked {
-                let bytes = descent.next_row(&self).iter().flat_map(|word| word.to_le_bytes());
+                let bytes = scan.next_row(&self).iter().flat_map(|word| word.to_le_bytes());
                 text.as_chunks_mut()
                     .0
                     .iter_mut()
@@ -251,7 +261,8 @@ impl Board {
 
 /// Eight squares for each byte of attack bits.
 const MARKS: [[u8; 8]; 256] = {
-    let (mut marks, mut index) = ([[b'.'; 8]; 256], 0);
+    let mut marks = [[b'.'; 8]; 256];
+    let mut index = 0;
     while index < 256 * 8 {
         if (index / 8) >> (index % 8) & 1 == 1 {
             marks[index / 8][index % 8] = b'*';
@@ -266,14 +277,14 @@ fn line_offsets(rows: usize, row: usize) -> [usize; 3] {
     [0, rows - 1 - row, row]
 }
 
-/// The way down a board.
-struct Descent {
+/// A scan of the board from the top row down.
+struct RowScan {
     row: usize,
     attacked_lines: [Bits; 3],
     unsafe_squares: Bits,
 }
 
-impl Descent {
+impl RowScan {
     fn new(board: &Board) -> Self {
         Self { row: 0, attacked_lines: board.attacked_from_top.clone(), unsafe_squares: Bits::new(board.columns) }
     }
@@ -282,17 +293,21 @@ impl Descent {
     #[inline(always)]
     fn next_row(&mut self, board: &Board) -> &[u64] {
         let Self { row, attacked_lines: lines, unsafe_squares: squares } = self;
-        let (offsets, words) = (line_offsets(board.rows, *row), board.columns.div_ceil(64));
+        let offsets = line_offsets(board.rows, *row);
+        let words = board.columns.div_ceil(64);
         let attacked = lines[0].0.iter().zip(lines[1].window(offsets[1])).zip(lines[2].window(offsets[2]));
         for (word, ((column, falling), rising)) in squares.0[..words].iter_mut().zip(attacked) {
             *word = column | falling | rising;
         }
 
-        let (mut stretch_start, mut after_queen) = (0, false);
+        let mut stretch_start = 0;
+        let mut after_queen = false;
         for piece in board.pieces.on(*row) {
-            let (column, is_queen) = (usize::from(piece.column), piece.kind == Kind::Queen);
+            let column = usize::from(piece.column);
+            let is_queen = piece.kind == Kind::Queen;
             squares.fill(select_unpredictable(after_queen | is_queen, stretch_start, column)..column + 1);
-            (stretch_start, after_queen) = (column + 1, is_queen);
+            stretch_start = column + 1;
+            after_queen = is_queen;
             for (way, (lines, offset)) in lines.iter_mut().zip(offsets).enumerate() {
                 lines.set(offset + column, piece.attacked_below >> way & 1 == 1);
             }
@@ -314,10 +329,10 @@ impl Descent {
 
 /// Dispatched for wide vectors and the processor's population count.
 #[simd]
-fn count_some_rows<S: Simd>(_simd: S, board: &Board, descent: &mut Descent) -> u64 {
+fn count_some_rows<S: Simd>(_simd: S, board: &Board, scan: &mut RowScan) -> u64 {
     let mut safe = 0;
-    for _ in descent.row..board.rows.min(descent.row + 1024) {
-        safe += descent.next_row(board).iter().map(|word| u64::from(word.count_zeros())).sum::<u64>();
+    for _ in scan.row..board.rows.min(scan.row + 1024) {
+        safe += scan.next_row(board).iter().map(|word| u64::from(word.count_zeros())).sum::<u64>();
     }
     safe
 }

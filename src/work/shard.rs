@@ -47,7 +47,8 @@ impl Shard {
         self.count
     }
 
-    /// Part `part` of this shard, unless that makes more than `u32::MAX` parts in all.
+    /// Divides this shard further: part 1/2 of shard 1/4 is shard 3/8. `None` if that makes more than `u32::MAX`
+    /// parts in all.
     pub fn split(self, part: Self) -> Option<Self> {
         let count = self.count.checked_mul(part.count)?;
         Some(Self { index: self.index * part.count + part.index, count })
@@ -61,7 +62,7 @@ impl Shard {
         edge(self.index.into())..edge(Cursor::from(self.index) + 1)
     }
 
-    /// Whether this shard of a count takes a block. Multiples of the golden ratio fall evenly around a
+    /// Whether this shard of a count takes a block of cursors. Multiples of the golden ratio fall evenly around a
     /// circle, so each arc of it gets blocks from all over the job.
     pub(crate) fn takes(self, block: u32) -> bool {
         let angle = block.wrapping_mul(0x9E37_79B9);

@@ -139,7 +139,8 @@ impl<T: CountTree> Count<T> {
     fn next_unit(&self, walk: &mut Walk<T>, enough: impl Fn(u64) -> bool) -> Option<T::Node> {
         loop {
             let (node, range) = walk.next(&enough)?;
-            let (first, last) = (block(range.start), block(range.end - 1));
+            let first = block(range.start);
+            let last = block(range.end - 1);
             if last - first <= 1 && !self.shard.takes(first) && !self.shard.takes(last) {
                 continue;
             }
@@ -171,7 +172,8 @@ impl<T: CountTree> Divisible for Count<T> {
 
     async fn run(&self, span: Range<Cursor>, _: u64) -> Slice<u64> {
         let mut walk = Walk::new(&self.tree, COUNT_END, span);
-        let (turn, mut scratch) = (Turn::current(), self.scratches().pop().unwrap_or_default());
+        let turn = Turn::current();
+        let mut scratch = self.scratches().pop().unwrap_or_default();
         let mut sum = 0;
         while let Some(unit) = self.next_unit(&mut walk, |_| turn.is_over()) {
             sum += self.tree.count(&unit, &mut scratch).await;

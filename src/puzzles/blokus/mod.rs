@@ -101,7 +101,8 @@ impl Board {
     }
 
     fn square(&self, index: usize) -> Square {
-        let (index, stride) = (index as u32, self.stride() as u32);
+        let index = index as u32;
+        let stride = self.stride() as u32;
         Square::new(index / stride - 1, index % stride - 1)
     }
 
@@ -110,7 +111,8 @@ impl Board {
     }
 
     fn at_corners(&self, index: usize) -> [usize; 4] {
-        let (above, below) = (index - self.stride(), index + self.stride());
+        let above = index - self.stride();
+        let below = index + self.stride();
         [above - 1, above + 1, below - 1, below + 1]
     }
 }

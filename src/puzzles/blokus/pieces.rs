@@ -85,7 +85,8 @@ impl Placement {
 
     /// Its cells, in row-major order.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = Square> + use<> {
-        let (origin, mut bits) = (self.origin, ones(self.outline));
+        let origin = self.origin;
+        let mut bits = ones(self.outline);
         (0..self.outline.count_ones()).map(move |_| {
             let bit = bits.next().unwrap_or_default() as u32;
             Square::new(origin.row + bit / 8, origin.column + bit % 8)

@@ -18,7 +18,7 @@ const LEFT: usize = 3;
 const WHOLE_WINDOW: Window = (1 << (8 * MAX_CELLS)) - 1;
 
 /// A square that may hold the first cell of a placement.
-struct Spot {
+struct Candidate {
     square: Square,
     /// The cells that are free and share no edge with the player's.
     open: Window,
@@ -33,13 +33,13 @@ impl Board {
         if let Some(violation) = verdict.violations.first() {
             return Err(Error::Invalid(violation.to_string()));
         }
-        let spots = self.spots(verdict.pieces.is_empty());
+        let candidates = self.candidates(verdict.pieces.is_empty());
         let unused = (0..PIECES as u8).filter(move |&piece| verdict.pieces.iter().all(|used| used.piece != piece));
-        Ok(unused.flat_map(move |piece| for_piece(piece, spots.clone())))
+        Ok(unused.flat_map(move |piece| for_piece(piece, candidates.clone())))
     }
 
     /// In row-major order.
-    fn spots(&self, is_first_move: bool) -> Arc<[Spot]> {
+    fn candidates(&self, is_first_move: bool) -> Arc<[Candidate]> {
         let mut is_open: Vec<_> = self.cells.iter().map(|&cell| cell == FREE).collect();
         let mut is_anchor = vec![false; self.cells.len()];
         self.starts.iter().for_each(|&start| is_anchor[self.index(start)] = is_first_move);
@@ -51,9 +51,9 @@ impl Board {
         let side = self.side as u32;
         let squares = (0..side).flat_map(|row| (0..side).map(move |column| Square::new(row, column)));
         let windows = self.windows(&is_open).into_iter().zip(self.windows(&is_anchor));
-        let spots =
-            squares.zip(windows).map(|(square, (open, anchors))| Spot { square, open, anchors: open & anchors });
-        spots.filter(|spot| spot.open >> LEFT & 1 == 1 && spot.anchors != 0).collect()
+        let candidates =
+            squares.zip(windows).map(|(square, (open, anchors))| Candidate { square, open, anchors: open & anchors });
+        candidates.filter(|candidate| candidate.open >> LEFT & 1 == 1 && candidate.anchors != 0).collect()
     }
 
     /// Each square's window onto the marked cells, in row-major order. It is built from the window
@@ -62,7 +62,8 @@ impl Board {
         let side = self.side;
         let mut windows = vec![0; side * (side + 1)];
         for row in (0..side).rev() {
-            let (marks, mut top_row) = (&is_marked[self.index(Square::new(row as u32, 0))..], 0u8);
+            let marks = &is_marked[self.index(Square::new(row as u32, 0))..];
+            let mut top_row = 0u8;
             for column in (0..side + LEFT).rev() {
                 top_row = top_row << 1 | u8::from(column >= LEFT && marks[column - LEFT]);
                 if column < side {
@@ -75,7 +76,7 @@ impl Board {
     }
 }
 
-fn for_piece(piece: u8, spots: Arc<[Spot]>) -> impl Iterator<Item = Placement> {
+fn for_piece(piece: u8, candidates: Arc<[Candidate]>) -> impl Iterator<Item = Placement> {
     let in_window = |outline: Outline| outline >> outline.trailing_zeros() << LEFT;
     let outlines = ORIENTATIONS.iter().filter(|&(_, &of)| of == piece).map(|(&outline, _)| outline);
     let mut shapes: Vec<_> = outlines.map(|outline| (in_window(outline), outline)).collect();
@@ -83,9 +84,10 @@ fn for_piece(piece: u8, spots: Arc<[Spot]>) -> impl Iterator<Item = Placement> {
     shapes.sort_unstable_by_key(|&(cells, _)| Reverse(cells.reverse_bits()));
 
     let count = shapes.len();
-    let tries = (0..spots.len()).flat_map(move |spot| (0..count).map(move |shape| (spot, shape)));
-    tries.filter_map(move |(spot, shape)| {
-        let (Spot { square, open, anchors }, (cells, outline)) = (&spots[spot], shapes[shape]);
+    let tries = (0..candidates.len()).flat_map(move |candidate| (0..count).map(move |shape| (candidate, shape)));
+    tries.filter_map(move |(candidate, shape)| {
+        let Candidate { square, open, anchors } = &candidates[candidate];
+        let (cells, outline) = shapes[shape];
         (cells & !open == 0 && cells & anchors != 0).then(|| {
             let origin = Square::new(square.row, square.column - outline.trailing_zeros());
             Placement { piece, outline, origin }

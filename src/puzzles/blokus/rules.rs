@@ -33,7 +33,8 @@ pub struct Violation {
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (first, count) = (self.cells[0], self.cells.len());
+        let first = self.cells[0];
+        let count = self.cells.len();
         match self.rule {
             Rule::RegionTooLarge => write!(f, "{count} cells from {first} share edges, but a piece has at most 5"),
             Rule::PieceRepeated(name) => write!(f, "piece {name} is used more than once, first at {first}"),
@@ -60,7 +61,7 @@ impl Verdict {
 }
 
 /// Takes the player's cells off a copy of the board, a cluster at a time, region by region.
-struct Survey<'a> {
+struct FloodFill<'a> {
     board: &'a Board,
     left: Vec<u8>,
     /// The cells taken so far. Each region and each cluster is a range of them.
@@ -68,7 +69,7 @@ struct Survey<'a> {
     regions: Vec<Range<usize>>,
 }
 
-impl Survey<'_> {
+impl FloodFill<'_> {
     fn take_region(&mut self, seed: usize) {
         let start = self.taken.len();
         let mut next = start;
@@ -112,7 +113,7 @@ impl Board {
     /// Finds the pieces and every broken rule.
     pub fn validate(&self) -> Verdict {
         let own = memchr::memchr_iter(OWN, &self.cells).count();
-        let mut survey = Survey {
+        let mut fill = FloodFill {
             board: self,
             left: self.cells.clone(),
             taken: Vec::with_capacity(own),
@@ -120,26 +121,26 @@ impl Board {
         };
         let mut clusters = Vec::new();
         for &start in &self.starts {
-            if survey.left[self.index(start)] == OWN {
-                clusters.push(survey.take_cluster(self.index(start)));
+            if fill.left[self.index(start)] == OWN {
+                clusters.push(fill.take_cluster(self.index(start)));
             }
         }
         let started = clusters.len();
         let mut from = 0;
-        while let Some(offset) = memchr::memchr(OWN, &survey.left[from..]) {
+        while let Some(offset) = memchr::memchr(OWN, &fill.left[from..]) {
             from += offset;
-            clusters.push(survey.take_cluster(from));
+            clusters.push(fill.take_cluster(from));
         }
 
-        let mut verdict = Verdict { violations: Vec::new(), pieces: Vec::with_capacity(survey.regions.len()) };
+        let mut verdict = Verdict { violations: Vec::new(), pieces: Vec::with_capacity(fill.regions.len()) };
         let mut uses = [0u32; PIECES];
-        for region in &survey.regions {
+        for region in &fill.regions {
             if region.len() > MAX_CELLS {
-                verdict.violations.push(survey.violation(Rule::RegionTooLarge, region.clone()));
+                verdict.violations.push(fill.violation(Rule::RegionTooLarge, region.clone()));
                 continue;
             }
             let mut cells = [Square::new(0, 0); MAX_CELLS];
-            cells.iter_mut().zip(&survey.taken[region.clone()]).for_each(|(cell, &index)| *cell = self.square(index));
+            cells.iter_mut().zip(&fill.taken[region.clone()]).for_each(|(cell, &index)| *cell = self.square(index));
             let placement = Placement::covering(&cells[..region.len()]);
             uses[usize::from(placement.piece)] += 1;
             verdict.pieces.push(placement);
@@ -157,7 +158,7 @@ impl Board {
         let candidates = if started > 0 { &clusters[..started] } else { &clusters };
         let main = candidates.iter().rev().max_by_key(|cluster| cluster.len());
         for cluster in clusters.iter().filter(|&cluster| Some(cluster) != main) {
-            verdict.violations.push(survey.violation(Rule::NotJoined, cluster.clone()));
+            verdict.violations.push(fill.violation(Rule::NotJoined, cluster.clone()));
         }
         if started == 0 && !clusters.is_empty() {
             verdict.violations.push(Violation { rule: Rule::StartNotCovered, cells: self.starts.clone() });

@@ -101,7 +101,7 @@ pub(crate) fn excerpt(text: &str) -> String {
 /// The text inside a Markdown fence, or all of it if there is none.
 fn without_fence(text: &str) -> &str {
     let inside = |fence| {
-        let inner = text.trim().strip_prefix(fence)?.strip_suffix(fence)?.trim_matches(&['`', '~']);
+        let inner = text.trim().strip_prefix(fence)?.strip_suffix(fence)?.trim_matches(['`', '~']);
         // The rest of the opening line names a language.
         Some(inner.split_once(['\n', '\r']).map_or(inner, |(_, rows)| rows))
     };

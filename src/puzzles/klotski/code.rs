@@ -4,8 +4,8 @@ use std::{fmt, str::FromStr};
 
 use super::{
     Block, BlockCounts, Error, Family, TypeId,
-    atlas::Atlas,
     board::{ALL, Board, Cells, Shape, cell, first_number},
+    case_index::CaseIndex,
 };
 use crate::digits::hex_digits;
 
@@ -31,13 +31,13 @@ impl CommonCode {
 
     /// The case with this rank among all common codes.
     pub fn from_rank(rank: u32) -> Result<Self, Error> {
-        let all = Atlas::get().all();
+        let all = CaseIndex::get().all();
         all.code(rank).ok_or(Error::ShortPastEnd { rank, cases: all.len() })
     }
 
     /// The rank among all common codes, from 0.
     pub fn rank(self) -> u32 {
-        Atlas::get().rank(self)
+        CaseIndex::get().rank(self)
     }
 
     /// Reads a short code: the rank in five characters.
@@ -51,7 +51,7 @@ impl CommonCode {
         })?)
     }
 
-    /// The short code.
+    /// The short code, like `4WVE1`: the rank in five digits of base 32.
     pub fn short(self) -> String {
         let rank = self.rank();
         (0..5).rev().map(|digit| char::from(SHORT_ALPHABET[(rank >> (5 * digit) & 31) as usize])).collect()
@@ -81,7 +81,7 @@ impl CommonCode {
         Self::from_raw(hex(digits, 16, Error::RawLength)?)
     }
 
-    /// The raw code.
+    /// The raw code: three bits for each cell, cell 0 lowest.
     pub fn raw(self) -> u64 {
         self.board().raw()
     }
@@ -94,12 +94,13 @@ impl CommonCode {
     /// How many blocks of each small shape there are.
     pub fn counts(self) -> BlockCounts {
         // A symbol's low bit alone is a horizontal domino, its high bit alone a vertical one.
-        let (low, high) = (self.0 as u32 & 0x5555_5555, self.0 as u32 >> 1 & 0x5555_5555);
+        let low = self.0 as u32 & 0x5555_5555;
+        let high = self.0 as u32 >> 1 & 0x5555_5555;
         let count = |symbols: u32| symbols.count_ones() as u8;
         BlockCounts { horizontal: count(low & !high), vertical: count(high & !low), single: count(low & high) }
     }
 
-    /// The type of that mix of blocks.
+    /// The type, which names that mix of blocks.
     pub fn type_id(self) -> TypeId {
         TypeId::of(self.counts())
     }
@@ -110,7 +111,8 @@ impl CommonCode {
 
     /// The horizontal mirror (left and right swapped), the vertical mirror and the half turn.
     pub fn mirrors(self) -> [Self; 3] {
-        let (horizontal, vertical) = (self.board().mirror_horizontal(), self.board().mirror_vertical());
+        let horizontal = self.board().mirror_horizontal();
+        let vertical = self.board().mirror_vertical();
         [horizontal, vertical, vertical.mirror_horizontal()].map(Board::code)
     }
 
@@ -124,14 +126,17 @@ fn decode(code: u64) -> Result<Board, Error> {
         return Err(Error::CodeTooWide(code));
     }
     let mut board = Board::default().with(Shape::Big, (code >> 32) as u32)?;
-    let (mut unread, mut symbols) = (board.empty(), code as u32);
+    let mut unread = board.empty();
+    let mut symbols = code as u32;
     while symbols != 0 {
         if unread == 0 {
             return Err(Error::TooManyBlocks);
         }
         // Branch-free in the symbol: its low bit alone means wide, its high bit alone tall.
-        let (corner, symbol) = (cell(first_number(unread)), symbols >> 30);
-        let (wide, tall) = (u32::from(symbol == 1), u32::from(symbol == 2));
+        let corner = cell(first_number(unread));
+        let symbol = symbols >> 30;
+        let wide = u32::from(symbol == 1);
+        let tall = u32::from(symbol == 2);
         if corner & ((wide * !Shape::Horizontal.fits(unread)) | (tall * !Shape::Vertical.fits(unread))) != 0 {
             return Err(Error::NoRoom { shape: Shape::ALL[symbol as usize - 1], cell: first_number(corner) });
         }
@@ -179,7 +184,8 @@ impl Board {
 
 /// For each set of ten cells, the lowest of each one's three bits in a raw code.
 static THIRDS: [u32; 1024] = {
-    let (mut thirds, mut cells) = ([0; 1024], 1);
+    let mut thirds = [0; 1024];
+    let mut cells = 1;
     while cells < thirds.len() {
         thirds[cells] = thirds[cells & (cells - 1)] | 1 << (3 * (9 - cells.trailing_zeros()));
         cells += 1;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{
     CommonCode, Metric,
-    atlas::Atlas,
     board::Board,
-    search::{Hashed, Swept, TooMany},
+    case_index::CaseIndex,
+    search::{DenseSearch, HashSearch, TooMany},
 };
 use crate::work::{Cursor, Divisible, Slice, finish, job::list_job, pause};
 
@@ -15,7 +15,8 @@ use crate::work::{Cursor, Divisible, Slice, finish, job::list_job, pause};
 pub struct Extent {
     /// The greatest distance.
     pub max_depth: Option<u32>,
-    /// Stop at the distance that brings this many cases, unless only the furthest are wanted.
+    /// Search no further once this many cases are found. The last distance is still completed, so there may be
+    /// more. It has no effect with `furthest_only`.
     pub enough_cases: Option<u64>,
     /// Keep only the cases at the greatest distance found.
     pub furthest_only: bool,
@@ -41,7 +42,7 @@ pub struct Reached {
     pub codes: Vec<CommonCode>,
     /// The distance of each.
     pub distances: Vec<u16>,
-    /// Each of these cases with each earlier case that is one unit away, in order.
+    /// Each of these cases with each earlier case that is one move away, in order.
     pub edges: Vec<[CommonCode; 2]>,
 }
 
@@ -71,7 +72,7 @@ impl Exploration {
     /// The most edges that one case has: eight singles times eight empty cells, and the 2×2's targets.
     pub const MOST_EDGES: usize = 64 + 11;
 
-    /// Searches from a case.
+    /// Searches from a case, with distances in `metric`.
     pub fn new(start: CommonCode, metric: Metric, extent: Extent) -> Self {
         finish(Self::search(start, metric, extent))
     }
@@ -85,9 +86,9 @@ impl Exploration {
     }
 
     pub(crate) async fn search(start: CommonCode, metric: Metric, extent: Extent) -> Self {
-        let (codes, sizes, depth_of) = match hashed(start, metric, extent) {
+        let (codes, sizes, depth_of) = match by_hash_search(start, metric, extent) {
             Ok(found) => found,
-            Err(TooMany) => swept(start, metric, extent).await,
+            Err(TooMany) => by_dense_search(start, metric, extent).await,
         };
         let first = extent.first_kept(sizes.len());
         let layer_ends =
@@ -109,8 +110,8 @@ impl Exploration {
 /// The cases kept, the size of every layer, and the distance of any case found.
 type Found = (Vec<CommonCode>, Vec<usize>, DepthOf);
 
-fn hashed(start: CommonCode, metric: Metric, extent: Extent) -> Result<Found, TooMany> {
-    let mut search = Hashed::new(start.board(), metric, false);
+fn by_hash_search(start: CommonCode, metric: Metric, extent: Extent) -> Result<Found, TooMany> {
+    let mut search = HashSearch::new(start.board(), metric, false);
     while !extent.is_covered(search.layers.len(), search.boards.len()) && search.advance()? {}
     let mut codes = Vec::new();
     for layer in &search.layers[extent.first_kept(search.layers.len())..] {
@@ -122,20 +123,22 @@ fn hashed(start: CommonCode, metric: Metric, extent: Extent) -> Result<Found, To
     Ok((codes, sizes, Box::new(move |board| search.index_of(board).map(|index| search.depth_at(index)))))
 }
 
-async fn swept(start: CommonCode, metric: Metric, extent: Extent) -> Found {
-    let (atlas, family, singles) = (Atlas::get(), start.family(), start.counts().single);
-    let skeletons = atlas.skeletons(family);
-    let enough = |swept: &Swept| extent.is_covered(swept.layer_sizes.len(), swept.layer_sizes.iter().sum());
-    let swept = Swept::new(skeletons, metric, [skeletons.slot(start.board())].into_iter(), enough).await;
+async fn by_dense_search(start: CommonCode, metric: Metric, extent: Extent) -> Found {
+    let case_index = CaseIndex::get();
+    let family = start.family();
+    let singles = start.counts().single;
+    let skeletons = case_index.skeletons(family);
+    let enough = |search: &DenseSearch| extent.is_covered(search.layer_sizes.len(), search.layer_sizes.iter().sum());
+    let search = DenseSearch::new(skeletons, metric, [skeletons.slot(start.board())].into_iter(), enough).await;
 
     // Dealing the type's cases out by distance, in code order, leaves every layer sorted.
-    let sizes = swept.layer_sizes.clone();
+    let sizes = search.layer_sizes.clone();
     let first = extent.first_kept(sizes.len());
     let mut next: Vec<usize> = (first..sizes.len()).map(|depth| sizes[first..depth].iter().sum()).collect();
     let mut codes = vec![start; sizes[first..].iter().sum()];
-    for (index, run) in atlas.runs(family, singles..singles + 1).enumerate() {
-        for (slot, code) in run.slots(atlas).zip(run.codes(atlas)) {
-            if let Some(layer) = swept.at(slot.index()).and_then(|depth| usize::from(depth).checked_sub(first)) {
+    for (index, run) in case_index.runs(family, singles..singles + 1).enumerate() {
+        for (slot, code) in run.slots(case_index).zip(run.codes(case_index)) {
+            if let Some(layer) = search.at(slot.index()).and_then(|depth| usize::from(depth).checked_sub(first)) {
                 codes[next[layer]] = code;
                 next[layer] += 1;
             }
@@ -144,7 +147,7 @@ async fn swept(start: CommonCode, metric: Metric, extent: Extent) -> Found {
             pause().await;
         }
     }
-    (codes, sizes, Box::new(move |board| swept.depth_of(board)))
+    (codes, sizes, Box::new(move |board| search.depth_of(board)))
 }
 
 list_job!(Exploration => Reached);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     CaseInfo, CommonCode, Error, Family, Group, GroupId, Toward, TypeId,
-    atlas::{Atlas, Run, Slot},
+    case_index::{CaseIndex, Run, Slot},
     patterns, regions,
 };
 use crate::work::pause;
@@ -16,7 +16,7 @@ pub(crate) struct Groups {
     pub(super) family: Family,
     /// For each slot: its group's number, then its case id.
     entries: Vec<u32>,
-    /// By number.
+    /// Each group's id, by its number.
     ids: Vec<GroupId>,
     /// By type, pattern and toward.
     sorted: Vec<Group>,
@@ -32,15 +32,15 @@ pub(super) struct Found {
 
 impl Groups {
     pub(super) async fn build(family: Family) -> Self {
-        let atlas = Atlas::get();
-        let (mut entries, components) = regions::components(atlas.skeletons(family)).await;
+        let case_index = CaseIndex::get();
+        let (mut entries, components) = regions::components(case_index.skeletons(family)).await;
 
         // For each component, the entry of its next case; `UNSEEN` until it has had one.
         const UNSEEN: u32 = u32::MAX;
         let mut next_entries = vec![UNSEEN; components];
         let mut seeds = Vec::new();
         let mut scan = |run: Run| {
-            for (slot, code) in run.slots(atlas).zip(run.codes(atlas)) {
+            for (slot, code) in run.slots(case_index).zip(run.codes(case_index)) {
                 let entry = &mut entries[slot.index()];
                 let next = &mut next_entries[*entry as usize];
                 if *next == UNSEEN {
@@ -60,10 +60,11 @@ impl Groups {
 
         let size = |component: u32| split(next_entries[component as usize]).1;
         let found: Vec<_> = seeds.into_iter().map(|(seed, component)| Found { seed, size: size(component) }).collect();
-        let mut sorted = patterns::name(&found, |code| split(entries[atlas.slot(code).index()]).0);
+        let mut sorted = patterns::name(&found, |code| split(entries[case_index.slot(code).index()]).0);
         let ids = sorted.iter().map(|group| group.id).collect();
         sorted.sort_unstable_by_key(|group| (group.id.type_id, group.id.pattern_id, group.toward));
-        let (mut patterns, mut start) = (vec![Vec::new(); family.free_cells() as usize - 1], 0);
+        let mut patterns = vec![Vec::new(); family.free_cells() as usize - 1];
+        let mut start = 0;
         for groups in sorted.chunk_by(|_, next| next.toward != Toward::A) {
             patterns[usize::from(groups[0].seed.counts().single)].push(start..start + groups.len() as u16);
             start += groups.len() as u16;
@@ -117,7 +118,7 @@ fn unknown_toward(id: GroupId, pattern: &[Group]) -> Error {
 
 /// All cases of a family, each type's in code order.
 pub(super) fn cases(family: Family) -> impl Iterator<Item = Run> {
-    Atlas::get().runs(family, 0..family.free_cells() as u8 - 1)
+    CaseIndex::get().runs(family, 0..family.free_cells() as u8 - 1)
 }
 
 fn split(entry: u32) -> (usize, u32) {

@@ -21,7 +21,10 @@ pub(crate) struct Family(pub(super) u8);
 /// For each family: horizontal dominoes, vertical dominoes, and its first type.
 const FAMILIES: [(u8, u8, u8); Family::COUNT] = {
     let mut families = [(0, 0, 0); Family::COUNT];
-    let (mut index, mut dominoes, mut vertical, mut first_type) = (0, 0, 0, 0);
+    let mut index = 0;
+    let mut dominoes = 0;
+    let mut vertical = 0;
+    let mut first_type = 0;
     while index < Family::COUNT {
         families[index] = (dominoes - vertical, vertical, first_type);
         first_type += 15 - 2 * dominoes;
@@ -32,7 +35,8 @@ const FAMILIES: [(u8, u8, u8); Family::COUNT] = {
 };
 
 const FAMILY_OF_TYPE: [u8; TypeId::COUNT as usize] = {
-    let (mut families, mut type_id) = ([0; TypeId::COUNT as usize], 1);
+    let mut families = [0; TypeId::COUNT as usize];
+    let mut type_id = 1;
     while type_id < families.len() {
         let next = families[type_id - 1] as usize + 1;
         let is_first = next < Family::COUNT && FAMILIES[next].2 as usize == type_id;
@@ -89,7 +93,7 @@ impl TypeId {
         (0..Self::COUNT).map(Self)
     }
 
-    /// The number.
+    /// The type's number.
     pub fn value(self) -> u8 {
         self.0
     }
@@ -126,7 +130,7 @@ pub struct GroupId {
 }
 
 impl GroupId {
-    /// The type.
+    /// The type of the group's cases.
     pub fn type_id(self) -> TypeId {
         self.type_id
     }
@@ -136,7 +140,7 @@ impl GroupId {
         self.pattern_id
     }
 
-    /// The toward letter.
+    /// The letter that tells the pattern's groups apart. See [`Toward`](super::Toward).
     pub fn letter(self) -> char {
         self.letter.into()
     }
@@ -192,7 +196,8 @@ impl CaseInfo {
         if !letter.is_ascii_alphabetic() {
             return Err(Error::MalformedGroup);
         }
-        let (pattern_id, type_id) = (u16::from_le_bytes([pattern_low, pattern_high]), TypeId::new(type_id.into())?);
+        let pattern_id = u16::from_le_bytes([pattern_low, pattern_high]);
+        let type_id = TypeId::new(type_id.into())?;
         Ok(Self {
             case_id: u32::from_le_bytes(case_id),
             group: GroupId { pattern_id, type_id, letter: letter.to_ascii_lowercase() },
@@ -210,7 +215,8 @@ impl CaseInfo {
     #[inline(always)]
     pub(crate) fn write(self, bytes: &mut [u8; 32]) -> usize {
         const MILLION: u32 = 1_000_000;
-        let (Self { group: GroupId { type_id, pattern_id, letter }, case_id }, mut len) = (self, 0);
+        let Self { group: GroupId { type_id, pattern_id, letter }, case_id } = self;
+        let mut len = 0;
         let mut put = |(text, more): Digits| {
             bytes[len..len + 8].copy_from_slice(&text);
             len += usize::from(more);

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     CaseInfo, CommonCode, Error, Family, Group, GroupId, Metric, TableKey, Tables, TypeId, UNSOLVABLE,
-    atlas::{Atlas, Run, Runs, Slot},
+    case_index::{CaseIndex, Run, Runs, Slot},
     distances::Distances,
     groups::Groups,
     members::Members,
@@ -170,14 +170,15 @@ impl CaseList {
             Scope::All => Source::All,
             Scope::Type(type_id) => {
                 let singles = type_id.counts().single;
-                Source::Type(Runs::new(Atlas::get().runs(type_id.family(), singles..singles + 1)))
+                Source::Type(Runs::new(CaseIndex::get().runs(type_id.family(), singles..singles + 1)))
             }
             Scope::Group(id) => {
                 let group = tables.group(id)?.clone();
                 Source::Group(tables.members(id.type_id.family()).clone(), group)
             }
         };
-        let (mut groups, mut distances) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
+        let mut distances = Vec::new();
         for key in selection.tables() {
             match key {
                 TableKey::Groups(family) if selection.with_info => hold(&mut groups, family, tables.groups(family)),
@@ -197,18 +198,19 @@ impl CaseList {
         max_records: usize,
         cases: &mut Cases,
     ) -> u32 {
-        let (turn, mut next_look) = (Turn::current(), rank + STRETCH);
+        let turn = Turn::current();
+        let mut next_check = rank + STRETCH;
         for mut run in runs {
             run.bottoms.end = run.bottoms.end.min(run.bottoms.start + (end - rank));
             rank += self.add(run, max_records - cases.codes.len(), cases);
             if rank == end || cases.codes.len() == max_records {
                 break;
             }
-            if rank >= next_look {
+            if rank >= next_check {
                 if turn.is_over() {
                     break;
                 }
-                next_look = rank + STRETCH;
+                next_check = rank + STRETCH;
             }
         }
         rank
@@ -217,25 +219,25 @@ impl CaseList {
     /// Adds up to `room` cases of a run, and says how many it went through.
     #[inline]
     fn add(&self, mut run: Run, room: usize, cases: &mut Cases) -> u32 {
-        let atlas = Atlas::get();
+        let case_index = CaseIndex::get();
         let info = |slot: Slot| table(&self.groups, slot.family()).info(slot);
         let length = |slot: Slot| table(&self.distances, slot.family()).0[slot.index()];
         let Selection { with_info, with_length, .. } = self.selection;
 
         let Some(Difficulty(lengths)) = &self.selection.difficulty else {
             run.bottoms.end = run.bottoms.start + run.bottoms.len().min(room) as u32;
-            cases.codes.extend(run.codes(atlas));
+            cases.codes.extend(run.codes(case_index));
             if with_info {
-                cases.infos.extend(run.slots(atlas).map(info));
+                cases.infos.extend(run.slots(case_index).map(info));
             }
             if with_length {
-                cases.lengths.extend(run.slots(atlas).map(length));
+                cases.lengths.extend(run.slots(case_index).map(length));
             }
             return run.bottoms.len() as u32;
         };
 
         let full = cases.codes.len().saturating_add(room);
-        for ((slot, code), seen) in run.slots(atlas).zip(run.codes(atlas)).zip(1..) {
+        for ((slot, code), seen) in run.slots(case_index).zip(run.codes(case_index)).zip(1..) {
             if lengths.contains(&length(slot).into()) {
                 cases.codes.push(code);
                 cases.infos.extend(with_info.then(|| info(slot)));
@@ -266,7 +268,7 @@ impl Divisible for CaseList {
 
     fn end(&self) -> Cursor {
         Cursor::from(match &self.source {
-            Source::All => Atlas::get().all().len(),
+            Source::All => CaseIndex::get().all().len(),
             Source::Type(runs) => runs.len(),
             Source::Group(_, group) => group.size,
         })
@@ -278,7 +280,9 @@ impl Divisible for CaseList {
     }
 
     async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Cases> {
-        let (atlas, start, end) = (Atlas::get(), span.start as u32, span.end as u32);
+        let case_index = CaseIndex::get();
+        let start = span.start as u32;
+        let end = span.end as u32;
         let most = max_records.min((end - start).into()) as usize;
         let room = |wanted: bool| if wanted && self.selection.difficulty.is_none() { most } else { 0 };
         let mut cases = Cases {
@@ -287,12 +291,12 @@ impl Divisible for CaseList {
             lengths: Vec::with_capacity(room(self.selection.with_length)),
         };
         let next = match &self.source {
-            Source::All => self.scan(atlas.all().from(start), start, end, most, &mut cases),
+            Source::All => self.scan(case_index.all().from(start), start, end, most, &mut cases),
             Source::Type(runs) => self.scan(runs.from(start), start, end, most, &mut cases),
             Source::Group(members, Group { id, .. }) => {
                 let codes = members.of(*id).skip(start as usize).map(|at| members.code(at));
                 if self.selection.needs_lengths() {
-                    self.scan(codes.map(|code| atlas.locate(code)), start, end, most, &mut cases)
+                    self.scan(codes.map(|code| case_index.locate(code)), start, end, most, &mut cases)
                 } else {
                     // A case's cursor is its id, so no case needs looking up.
                     let ids = (start..).take(room(self.selection.with_info));

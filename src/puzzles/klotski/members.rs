@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     CommonCode, Family, GroupId, TypeId,
-    atlas::Atlas,
+    case_index::CaseIndex,
     groups::{self, Groups},
 };
 use crate::work::pause;
@@ -20,38 +20,43 @@ struct Span {
 pub(crate) struct Members {
     /// The first eight hex digits of each code: group after group, each in code order.
     heads: Vec<u32>,
-    /// The ninth. Two dominoes make it zero, and then this is empty.
+    /// The ninth digit of each. It is zero in a family with two dominoes or more, and then this is empty.
     tails: Vec<u8>,
-    /// By number of singles, pattern and [`seat`]. It repeats a little of [`Groups`], so that a look-up
+    /// By number of singles, pattern and [`letter_index`]. It repeats a little of [`Groups`], so that a look-up
     /// is short enough for the processor to overlap with the next.
     spans: [Vec<[Span; 4]>; 15],
 }
 
-/// The toward letters of one pattern all have different seats: `abcd`, `nu`, `pq`, `so` or `x`.
+/// A perfect hash of the toward letters that one pattern can have: `abcd`, `nu`, `pq`, `so` or `x`.
 #[inline(always)]
-fn seat(letter: u8) -> usize {
+fn letter_index(letter: u8) -> usize {
     usize::from(letter + u8::from(letter == b's')) % 4
 }
 
 impl Members {
-    pub(super) fn bytes_a_case(family: Family) -> usize {
+    pub(super) fn bytes_per_case(family: Family) -> usize {
         size_of::<u32>() + usize::from(has_tails(family))
     }
 
     pub(super) async fn build(groups: &Groups) -> Self {
-        let (mut starts, mut spans, mut cases) = (vec![0; groups.all().len()], <[Vec<[Span; 4]>; _]>::default(), 0);
+        let mut starts = vec![0; groups.all().len()];
+        let mut spans = <[Vec<[Span; 4]>; _]>::default();
+        let mut cases = 0;
         for group in groups.all() {
             let GroupId { type_id, pattern_id, letter } = group.id;
             let patterns = &mut spans[singles(type_id)];
             patterns.resize(usize::from(pattern_id) + 1, Default::default());
-            patterns[usize::from(pattern_id)][seat(letter)] = Span { letter, start: cases, end: cases + group.size };
+            patterns[usize::from(pattern_id)][letter_index(letter)] =
+                Span { letter, start: cases, end: cases + group.size };
             starts[group.number] = cases;
             cases += group.size;
         }
-        let (atlas, cases) = (Atlas::get(), cases as usize);
-        let (mut heads, mut tails) = (vec![0; cases], vec![0; if has_tails(groups.family) { cases } else { 0 }]);
+        let case_index = CaseIndex::get();
+        let cases = cases as usize;
+        let mut heads = vec![0; cases];
+        let mut tails = vec![0; if has_tails(groups.family) { cases } else { 0 }];
         for (index, run) in groups::cases(groups.family).enumerate() {
-            for (slot, CommonCode(code)) in run.slots(atlas).zip(run.codes(atlas)) {
+            for (slot, CommonCode(code)) in run.slots(case_index).zip(run.codes(case_index)) {
                 let (number, case_id) = groups.entry(slot);
                 let at = (starts[number] + case_id) as usize;
                 heads[at] = (code >> 4) as u32;
@@ -69,7 +74,7 @@ impl Members {
     /// Where a group's cases are. There are none if the id names no group.
     #[inline(always)]
     pub(super) fn of(&self, GroupId { type_id, pattern_id, letter }: GroupId) -> Range<usize> {
-        match self.spans[singles(type_id)].get(usize::from(pattern_id)).map(|pattern| pattern[seat(letter)]) {
+        match self.spans[singles(type_id)].get(usize::from(pattern_id)).map(|pattern| pattern[letter_index(letter)]) {
             Some(span) if span.letter == letter => span.start as usize..span.end as usize,
             _ => 0..0,
         }

@@ -36,8 +36,9 @@
 // singles. Types that differ only in their singles make a *family*. Skeleton and filling number a family's cases
 // densely, as *slots*, so every table is a plain array, built when first needed.
 
-mod atlas;
 mod board;
+mod breadth_first;
+mod case_index;
 mod code;
 mod distances;
 mod error;
@@ -46,9 +47,9 @@ mod grid;
 mod groups;
 mod halves;
 mod ids;
-mod leaps;
 mod list;
 mod members;
+mod move_table;
 mod patterns;
 mod ranks;
 mod regions;
@@ -57,7 +58,6 @@ mod shapes;
 mod skeletons;
 mod slide;
 mod solve;
-mod sweep;
 mod tables;
 
 pub use board::{Block, Shape};

@@ -4,7 +4,10 @@ use std::cmp::Reverse;
 
 use super::{CommonCode, GroupId, groups::Found};
 
-/// Which image of its pattern a group is. Where images coincide, the earliest letter stands.
+/// Which mirror image of its pattern a group is. A *pattern* is a group together with its mirror images.
+///
+/// In a symmetric pattern some images are the same group, which then has the earliest of their letters. If left
+/// and right can be swapped, for example, A is also B and C is also D, so the pattern has just A and C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Toward {
     /// The group with the least seed.
@@ -41,14 +44,16 @@ impl MirrorType {
 
 /// Cases that reach each other by sliding blocks.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub struct Group {
+    /// Its name, like `169-0u`.
     pub id: GroupId,
+    /// Which mirror image of its pattern it is.
     pub toward: Toward,
+    /// Which mirrors leave it as it is.
     pub mirror_type: MirrorType,
     /// The number of cases.
     pub size: u32,
-    /// The least case.
+    /// The case with the least code.
     pub seed: CommonCode,
     /// Its horizontal mirror, vertical mirror and half turn.
     pub mirrors: [GroupId; 3],

@@ -1,6 +1,6 @@
 //! Ranks among a sorted list of small numbers, without a search.
 
-/// A bit for each number of a range, and for each word of them, how many came before.
+/// A bit set of the numbers. Beside each 32-bit word of it is how many numbers lie in the words before.
 #[derive(Default)]
 pub(super) struct Ranks(Vec<(u32, u32)>);
 

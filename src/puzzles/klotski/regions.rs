@@ -16,12 +16,13 @@ struct States {
     weights: [u32; 20],
 }
 
-struct Partition {
+/// Disjoint sets of states.
+struct UnionFind {
     parents: Vec<u32>,
 }
 
-impl Partition {
-    fn root(&mut self, mut state: u32) -> u32 {
+impl UnionFind {
+    fn find(&mut self, mut state: u32) -> u32 {
         while self.parents[state as usize] != state {
             let grandparent = self.parents[self.parents[state as usize] as usize];
             self.parents[state as usize] = grandparent;
@@ -31,14 +32,16 @@ impl Partition {
     }
 
     /// The lesser root stays, so a parent is never after its child.
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
+    fn union(&mut self, a: u32, b: u32) {
+        let a = self.find(a);
+        let b = self.find(b);
         self.parents[a.max(b) as usize] = a.min(b);
     }
 
-    /// Numbers the parts from 0, and gives each state's part and the number of parts.
+    /// Numbers the sets from 0, and gives each state's set and the number of sets.
     fn into_numbers(self) -> (Vec<u32>, usize) {
-        let (mut numbers, mut parts) = (self.parents, 0);
+        let mut numbers = self.parents;
+        let mut parts = 0;
         for state in 0..numbers.len() {
             let parent = numbers[state] as usize;
             numbers[state] = if parent == state { parts } else { numbers[parent] };
@@ -48,22 +51,22 @@ impl Partition {
     }
 }
 
-/// Gives each slot a number that it shares with exactly those it reaches, and says how many there are.
+/// The connected components: the number of each slot's component, and how many components there are.
 pub(super) async fn components(skeletons: &Skeletons) -> (Vec<u32>, usize) {
     let mut count = 0;
     let states: Vec<_> = skeletons.boards.iter().map(|&skeleton| states(skeleton, &mut count)).collect();
-    let mut partition = Partition { parents: (0..count).collect() };
+    let mut sets = UnionFind { parents: (0..count).collect() };
     let mut pairs = Vec::new();
     for (&skeleton, before) in skeletons.boards.iter().zip(&states) {
         for stepped in steps(skeleton) {
             let after = &states[skeletons.number(stepped)];
             state_pairs(before, after, skeleton.empty() & stepped.empty(), &mut pairs);
-            pairs.iter().for_each(|&(a, b)| partition.join(a, b));
+            pairs.iter().for_each(|&(a, b)| sets.union(a, b));
         }
         pause().await;
     }
 
-    let (numbers, parts) = partition.into_numbers();
+    let (numbers, parts) = sets.into_numbers();
     let mut slots = Vec::with_capacity(skeletons.slots());
     for (skeleton, states) in skeletons.boards.iter().zip(&states) {
         let start = slots.len();
@@ -80,7 +83,9 @@ pub(super) async fn components(skeletons: &Skeletons) -> (Vec<u32>, usize) {
 }
 
 fn states(skeleton: Board, count: &mut u32) -> States {
-    let (mut free, mut weights, mut weight) = (skeleton.empty(), [0; 20], 1);
+    let mut free = skeleton.empty();
+    let mut weights = [0; 20];
+    let mut weight = 1;
     while let Some(seed) = each(free).next() {
         let region = flood(seed, free, around);
         ones(region).for_each(|bit| weights[bit] = weight);

@@ -1,30 +1,31 @@
-//! Distances from some cases, found for one call: by hashing while few cases are reached, else by a sweep.
+//! Breadth-first searches for a single call: with a hash table while few cases are reached, and otherwise with
+//! an array over all slots of the family.
 
 use std::{hash::BuildHasher, ops::Range};
 
 use hashbrown::{HashTable, hash_table::Entry};
 use rustc_hash::FxBuildHasher;
 
-use super::{Metric, board::Board, skeletons::Skeletons, sweep::Sweep};
+use super::{Metric, board::Board, breadth_first::BreadthFirst, skeletons::Skeletons};
 
-/// Past this many cases, a sweep is quicker than hashing.
+/// Past this many cases, the dense search is quicker than hashing.
 const MOST_HASHED: usize = 30_000;
 
-/// The boards whose moves are found together.
+/// The number of boards whose moves are found together.
 const AT_ONCE: usize = 64;
 
 /// The search met too many cases.
 pub(crate) struct TooMany;
 
 /// A breadth-first search from one case. It is kept small, since a new worker pays for each page it touches.
-pub(super) struct Hashed {
+pub(super) struct HashSearch {
     metric: Metric,
-    /// Whether a board and its horizontal mirror are one.
+    /// Whether a board and its horizontal mirror count as one.
     folded: bool,
-    /// Layer after layer.
+    /// In order of distance. `layers` has the range of each distance.
     pub boards: Vec<Board>,
     pub layers: Vec<Range<usize>>,
-    /// Into `boards`.
+    /// Indices into `boards`.
     indices: HashTable<u16>,
 }
 
@@ -33,7 +34,7 @@ fn hash(board: Board) -> u64 {
     FxBuildHasher.hash_one(board)
 }
 
-impl Hashed {
+impl HashSearch {
     pub fn new(start: Board, metric: Metric, folded: bool) -> Self {
         let mut search = Self { metric, folded, boards: Vec::new(), layers: Vec::new(), indices: HashTable::new() };
         search.add(search.key(start));
@@ -80,7 +81,8 @@ impl Hashed {
             indices.reserve((MOST_HASHED / 3).saturating_sub(start), |&index| hash(boards[usize::from(index)]));
         }
         // Moves are found apart from being looked up, so that a mispredicted look-up wastes less.
-        let (layer, mut keys) = (self.last_layer(), Vec::with_capacity(8 * AT_ONCE));
+        let layer = self.last_layer();
+        let mut keys = Vec::with_capacity(8 * AT_ONCE);
         for first in layer.clone().step_by(AT_ONCE) {
             for board in &self.boards[first..layer.end.min(first + AT_ONCE)] {
                 board.neighbours(self.metric, |neighbour| keys.push(neighbour));
@@ -96,36 +98,37 @@ impl Hashed {
     }
 }
 
-/// The distances that a sweep has found.
-pub(super) struct Swept {
+/// A breadth-first search that keeps a distance for every slot of a family.
+pub(super) struct DenseSearch {
     skeletons: &'static Skeletons,
     /// For each slot, one more than its distance, or 0.
     marks: Vec<u16>,
     pub layer_sizes: Vec<usize>,
 }
 
-impl Swept {
-    /// Sweeps from `starts` until `enough` says so or nothing is left.
+impl DenseSearch {
+    /// Searches from `starts` until `enough` says so or nothing is left.
     pub async fn new(
         skeletons: &'static Skeletons,
         metric: Metric,
         starts: impl Iterator<Item = usize>,
         enough: impl Fn(&Self) -> bool,
     ) -> Self {
-        let mut sweep = Sweep::new(skeletons, metric, starts);
-        let mut swept = Self { skeletons, marks: vec![0; skeletons.slots()], layer_sizes: Vec::new() };
+        let mut search = BreadthFirst::new(skeletons, metric, starts);
+        let mut found = Self { skeletons, marks: vec![0; skeletons.slots()], layer_sizes: Vec::new() };
         loop {
-            let (mark, mut size) = (swept.layer_sizes.len() as u16 + 1, 0);
+            let mark = found.layer_sizes.len() as u16 + 1;
+            let mut size = 0;
             let reached = |slot: usize| {
-                swept.marks[slot] = mark;
+                found.marks[slot] = mark;
                 size += 1;
             };
-            if !sweep.advance(reached).await {
-                return swept;
+            if !search.advance(reached).await {
+                return found;
             }
-            swept.layer_sizes.push(size);
-            if enough(&swept) {
-                return swept;
+            found.layer_sizes.push(size);
+            if enough(&found) {
+                return found;
             }
         }
     }

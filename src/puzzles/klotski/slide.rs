@@ -2,7 +2,7 @@
 
 use super::board::{Board, Cells, Shape, around, down, each, flood, left, right, up};
 
-/// What counts as one unit of a solution's length.
+/// What a solution's length counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Metric {
     /// One block slid along any path.
@@ -18,7 +18,7 @@ impl Metric {
     /// Every metric.
     pub const ALL: [Self; 3] = [Self::Moves, Self::Slides, Self::Steps];
 
-    /// The other corners that one unit takes a block to, given those at which it fits.
+    /// The other corners that one move of this metric takes a block to, given those at which it fits.
     #[inline(always)]
     fn targets(self, corner: Cells, fits: Cells) -> Cells {
         let reached = match self {
@@ -42,7 +42,7 @@ fn could_step(shape: Shape, empty: Cells) -> Cells {
 }
 
 impl Board {
-    /// Calls `found` with each board one unit away.
+    /// Calls `found` with each board that is one move of the metric away.
     #[inline(always)]
     pub(super) fn neighbours(self, metric: Metric, mut found: impl FnMut(Self)) {
         let empty = self.empty();

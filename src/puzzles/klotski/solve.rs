@@ -1,14 +1,14 @@
-//! Shortest solutions. Each way of finding distances to the goal ends in the same walk downhill, so they
-//! all give the same answer.
+//! Shortest solutions. There are three ways to find distances to the goal: a table and two searches. Each ends
+//! in the same walk from the start, always to the least case that is nearer, so all give the same solution.
 
 use rustc_hash::FxHashSet;
 
 use super::{
     CommonCode, Error, Metric, Shape, UNSOLVABLE,
-    atlas::Atlas,
     board::{ALL, Board, cell, square},
+    case_index::CaseIndex,
     distances::Distances,
-    search::{Hashed, Swept, TooMany},
+    search::{DenseSearch, HashSearch, TooMany},
     skeletons::Skeletons,
 };
 use crate::{
@@ -30,13 +30,13 @@ impl Goal {
     /// The 2×2 at the bottom, in the middle.
     pub const STANDARD: Self = Self(Target::Cell(13));
 
-    /// The 2×2's top-left corner on a cell.
+    /// The 2×2's top-left corner on a cell, counted row by row from 0.
     pub fn cell(number: u32) -> Result<Self, Error> {
         let fits = number < 20 && Shape::Big.fits(ALL) & cell(number) != 0;
         if fits { Ok(Self(Target::Cell(number))) } else { Err(Error::GoalCell(number)) }
     }
 
-    /// One case.
+    /// Exactly this case.
     pub fn case(code: CommonCode) -> Self {
         Self(Target::Case(code.board()))
     }
@@ -62,14 +62,14 @@ impl Goal {
     }
 }
 
-/// One unit of a solution.
+/// One move of a solution, or one slide or step in those metrics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockMove {
     /// The block's shape.
     pub shape: Shape,
     /// Its top-left square before.
     pub source: Square,
-    /// And after.
+    /// Its top-left square afterwards.
     pub target: Square,
 }
 
@@ -87,7 +87,7 @@ impl Solution {
         self.boards.iter().map(|board| board.code())
     }
 
-    /// Which block goes where.
+    /// The moves in order. Their number is the solution's length.
     pub fn moves(&self) -> impl ExactSizeIterator<Item = BlockMove> {
         self.boards.windows(2).map(|pair| {
             let left = |from: Board, to: Board, shape| from.corners(shape) & !to.corners(shape);
@@ -146,7 +146,7 @@ async fn walk(
 impl Distances {
     /// Solves a case of this table's family and metric, to the standard goal.
     pub(crate) async fn solve(&self, start: CommonCode, metric: Metric, with_nearest: bool) -> Option<Solution> {
-        let skeletons = Atlas::get().skeletons(start.family());
+        let skeletons = CaseIndex::get().skeletons(start.family());
         let remaining =
             |board| Some(self.0[skeletons.slot(board)]).filter(|&length| length != UNSOLVABLE).map(u16::from);
         walk(start.board(), metric, with_nearest, remaining).await
@@ -178,7 +178,7 @@ pub(crate) async fn search_near(
         // A goal in the middle is as far from a board as from its mirror, which halves the search.
         Target::Cell(number) => number % 4 == 1,
     };
-    let mut search = Hashed::new(start, metric, folded);
+    let mut search = HashSearch::new(start, metric, folded);
     while !search.boards[search.last_layer()].iter().any(|&board| goal.is_met(board)) {
         if !search.advance()? {
             return Ok(None);
@@ -206,10 +206,11 @@ pub(crate) async fn search_near(
     Ok(walk(start, metric, with_nearest, remaining).await)
 }
 
-/// Solves by a sweep outwards from the goal, which must have the start's blocks if it is a case.
+/// Solves by a dense search outwards from the goal, which must have the start's blocks if it is a case.
 pub(crate) async fn search_far(start: CommonCode, metric: Metric, goal: Goal, with_nearest: bool) -> Option<Solution> {
-    let (skeletons, start) = (Atlas::get().skeletons(start.family()), start.board());
+    let skeletons = CaseIndex::get().skeletons(start.family());
+    let start = start.board();
     let goals = goal.slots(skeletons, move |singles| singles == u32::from(start.counts().single));
-    let swept = Swept::new(skeletons, metric, goals, |swept| swept.depth_of(start).is_some()).await;
-    walk(start, metric, with_nearest, |board| swept.depth_of(board)).await
+    let search = DenseSearch::new(skeletons, metric, goals, |search| search.depth_of(start).is_some()).await;
+    walk(start, metric, with_nearest, |board| search.depth_of(board)).await
 }

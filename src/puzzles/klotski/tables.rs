@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::{
     CaseInfo, CaseList, CommonCode, Error, Family, Goal, Group, GroupId, Length, ListedCase, Metric, Selection,
     Solution, TypeId,
-    atlas::{Atlas, Slot},
+    case_index::{CaseIndex, Slot},
     distances::Distances,
     groups::Groups,
     members::Members,
@@ -47,15 +47,15 @@ impl work::TableKey for TableKey {
     fn bytes(self) -> usize {
         let slot_bytes = match self {
             Self::Groups(_) => size_of::<u32>(),
-            Self::Members(family) => Members::bytes_a_case(family),
+            Self::Members(family) => Members::bytes_per_case(family),
             Self::Distances(..) => size_of::<u8>(),
         };
-        slot_bytes * Atlas::get().skeletons(self.family()).slots()
+        slot_bytes * CaseIndex::get().skeletons(self.family()).slots()
     }
 
     fn scratch_bytes(self) -> usize {
         // A search keeps a few bits for each slot, and the moves of each skeleton.
-        let skeletons = Atlas::get().skeletons(self.family());
+        let skeletons = CaseIndex::get().skeletons(self.family());
         skeletons.slots() + 1024 * skeletons.boards.len()
     }
 
@@ -161,7 +161,7 @@ impl Tables {
 
     /// The length of a case's shortest solution to the standard goal.
     pub fn length(&self, code: CommonCode, metric: Metric) -> Length {
-        let slot = Atlas::get().slot(code);
+        let slot = CaseIndex::get().slot(code);
         Length::from_byte(self.distances(slot.family(), metric).0[slot.index()])
     }
 
@@ -173,14 +173,14 @@ impl Tables {
     /// A case's group and its rank there.
     #[inline]
     pub fn info(&self, code: CommonCode) -> CaseInfo {
-        self.info_at(Atlas::get().slot(code))
+        self.info_at(CaseIndex::get().slot(code))
     }
 
-    /// The info of many cases, faster than one by one.
+    /// The info of many cases. This is faster than [`Tables::info`] on each.
     pub fn infos(&self, codes: &[CommonCode]) -> Vec<CaseInfo> {
         // Reads of the big table all miss the cache. In a loop of their own, more of them overlap.
-        let atlas = Atlas::get();
-        let slots: Vec<_> = codes.iter().map(|&code| atlas.slot(code)).collect();
+        let case_index = CaseIndex::get();
+        let slots: Vec<_> = codes.iter().map(|&code| case_index.slot(code)).collect();
         slots.into_iter().map(|slot| self.info_at(slot)).collect()
     }
 
@@ -195,7 +195,7 @@ impl Tables {
         self.find(info).map(|(members, at)| members.code(at)).ok_or_else(|| self.why_unknown(info))
     }
 
-    /// The cases of many infos, faster than one by one. An error has the index at fault.
+    /// The cases of many infos. This is faster than [`Tables::code`] on each. An error has the index at fault.
     pub fn codes(&self, infos: &[CaseInfo]) -> Result<Vec<CommonCode>, (usize, Error)> {
         let mut found = Vec::with_capacity(infos.len());
         for (index, &info) in infos.iter().enumerate() {

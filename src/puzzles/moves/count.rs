@@ -1,7 +1,8 @@
 //! Counts combinations without visiting each.
 //!
-//! Pieces that cannot meet, even through others, are counted apart and multiplied. Among the rest, moves
-//! of a piece that leave the later pieces the same choices are *twins*: one is followed for all.
+//! Pieces that can meet, directly or through others, make a *crowd*. Crowds are counted apart and multiplied.
+//! Within one, the moves of a piece that leave the later pieces the same choices are *twins*: the search follows
+//! one of them, and multiplies by their number.
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
@@ -17,6 +18,7 @@ const UNIT_CHOICES: u64 = 200_000;
 
 struct Twins {
     moves: u64,
+    /// The moves that they leave to each later piece.
     leave: MoveSets,
 }
 

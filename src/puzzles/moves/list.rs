@@ -21,7 +21,7 @@ use crate::{
 const UNIT_RECORDS: u64 = 16_384;
 /// Records are written this many bytes at a time, and the next ones overwrite the excess.
 const STORE: usize = SLACK;
-/// Bytes can be picked quickly from this many.
+/// A vector shuffle can quickly pick bytes from a block of this many.
 const BLOCK: usize = size_of::<u128>();
 
 pub(super) struct Lister {
@@ -84,7 +84,8 @@ impl Lister {
 /// Writes the node's records from `at`, and returns where they end.
 #[simd]
 fn write<S: Simd>(simd: S, lister: &Lister, node: &Node, out: &mut [u8], mut at: usize) -> usize {
-    let (pieces, piece) = (lister.bytes.len(), node.piece);
+    let pieces = lister.bytes.len();
+    let piece = node.piece;
     match pieces - piece {
         0 => {
             out[at..at + BLOCK].copy_from_slice(&node.record.to_le_bytes());
@@ -92,7 +93,8 @@ fn write<S: Simd>(simd: S, lister: &Lister, node: &Node, out: &mut [u8], mut at:
         }
         1 => write_last(simd, lister, [(node.record, node.open[piece])].into_iter(), out, at),
         2 => {
-            let (bytes, compatible) = (&lister.bytes[piece], &lister.compatible[piece]);
+            let bytes = &lister.bytes[piece];
+            let compatible = &lister.compatible[piece];
             let run =
                 |number: usize| (node.record | bytes[number], node.open[piece + 1] & compatible[number][piece + 1]);
             write_last(simd, lister, ones(node.open[piece]).map(run), out, at)
@@ -106,7 +108,8 @@ fn write<S: Simd>(simd: S, lister: &Lister, node: &Node, out: &mut [u8], mut at:
     }
 }
 
-/// A run is a record that lacks only its last piece, and that piece's moves.
+/// Writes every completion of some records. Each of `runs` is a record that lacks only its last piece, with the
+/// moves that are open to that piece.
 #[inline(always)]
 fn write_last<S: Simd>(
     simd: S,
@@ -116,19 +119,21 @@ fn write_last<S: Simd>(
     mut at: usize,
 ) -> usize {
     let pieces = lister.bytes.len();
-    let records_a_store = (STORE / pieces).min(BLOCK);
+    let records_per_store = (STORE / pieces).min(BLOCK);
     let record_of = u8x64::from_slice(simd, &lister.layout[0]);
     let piece_of = u8x64::from_slice(simd, &lister.layout[1]);
-    let (is_last, squares) = (piece_of.simd_eq(pieces as u8 - 1), u8x64::from_slice(simd, &lister.last_squares));
+    let is_last = piece_of.simd_eq(pieces as u8 - 1);
+    let squares = u8x64::from_slice(simd, &lister.last_squares);
     let mut chosen = [0; 64 + BLOCK];
     for (record, moves) in runs {
         squares.compress(mask8x64::from_bitmask(simd, moves)).store_slice(&mut chosen[..64]);
         let copies = pick(simd, &record.to_le_bytes(), piece_of);
-        let (count, mut first) = (moves.count_ones() as usize, 0);
+        let count = moves.count_ones() as usize;
+        let mut first = 0;
         while first < count {
             let lasts = pick(simd, &chosen[first..][..BLOCK], record_of);
             is_last.select(lasts, copies).store_slice(&mut out[at + first * pieces..][..STORE]);
-            first += records_a_store;
+            first += records_per_store;
         }
         at += count * pieces;
     }

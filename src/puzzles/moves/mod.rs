@@ -42,7 +42,7 @@ pub const MAX_PIECES: usize = 10;
 pub const MAX_SIDE: u32 = 16;
 /// The side of a chess board.
 pub const DEFAULT_SIDE: u32 = 8;
-/// Names the way that counts divide. Any change to their tree or its units needs a new one.
+/// Names the way that counts divide into shards and tokens. Any change to their tree or its units needs a new name.
 pub(crate) const COUNT_PLAN: &str = "twin classes 1";
 
 /// How a piece moves.
@@ -85,7 +85,7 @@ pub struct Position {
 }
 
 impl Position {
-    /// Checks the pieces against the board and the limits.
+    /// These pieces on a board of this side. They must be on distinct squares of it.
     pub fn new(side: u32, pieces: Vec<Piece>) -> Result<Self, Error> {
         if !(1..=MAX_SIDE).contains(&side) {
             return Err(Error::Side(side));

@@ -12,7 +12,7 @@ pub(super) fn intersect(a: &MoveSets, b: &MoveSets) -> MoveSets {
 
 /// A square that a piece can reach.
 #[derive(Clone, Copy)]
-struct Stop {
+struct Waypoint {
     square: u8,
     /// When the piece gets there. Each line counts from 1; staying is 0.
     second: u8,
@@ -23,9 +23,9 @@ struct Stop {
 /// A piece's moves.
 pub(super) struct Reach {
     /// Staying, then each line from its near end.
-    stops: Vec<Stop>,
-    /// For each square, its index in `stops`, or `u8::MAX`.
-    stop_at: [u8; 256],
+    waypoints: Vec<Waypoint>,
+    /// For each square, its index in `waypoints`, or `u8::MAX`.
+    waypoint_at: [u8; 256],
     /// For each square, the number of the move that ends there.
     move_to: [u8; 256],
     pub destinations: Vec<u8>,
@@ -38,31 +38,32 @@ impl Reach {
             Kind::Bishop => &[DIAGONAL],
             Kind::Queen => &[STRAIGHT, DIAGONAL],
         };
-        let stop = |square: crate::Square, second| Stop {
+        let waypoint = |square: crate::Square, second| Waypoint {
             square: (square.row * side + square.column) as u8,
             second,
             reaching: 0,
         };
-        let mut stops = Vec::with_capacity(64);
-        stops.push(stop(piece.square, 0));
+        let mut waypoints = Vec::with_capacity(64);
+        waypoints.push(waypoint(piece.square, 0));
         for &step in lines.as_flattened() {
             let line = std::iter::successors(Some(piece.square), |square| square.offset(step, side, side));
-            stops.extend(line.zip(0..).skip(1).map(|(square, second)| stop(square, second)));
+            waypoints.extend(line.zip(0..).skip(1).map(|(square, second)| waypoint(square, second)));
         }
 
-        let mut destinations: Vec<u8> = stops.iter().map(|stop| stop.square).collect();
+        let mut destinations: Vec<u8> = waypoints.iter().map(|waypoint| waypoint.square).collect();
         destinations.sort_unstable();
-        let (mut move_to, mut stop_at) = ([0; 256], [u8::MAX; 256]);
+        let mut move_to = [0; 256];
+        let mut waypoint_at = [u8::MAX; 256];
         for (number, &square) in destinations.iter().enumerate() {
             move_to[usize::from(square)] = number as u8;
         }
         let mut beyond = 0;
-        for (index, stop) in stops.iter_mut().enumerate().rev() {
-            stop_at[usize::from(stop.square)] = index as u8;
-            stop.reaching = beyond | 1 << move_to[usize::from(stop.square)];
-            beyond = if stop.second == 1 { 0 } else { stop.reaching };
+        for (index, waypoint) in waypoints.iter_mut().enumerate().rev() {
+            waypoint_at[usize::from(waypoint.square)] = index as u8;
+            waypoint.reaching = beyond | 1 << move_to[usize::from(waypoint.square)];
+            beyond = if waypoint.second == 1 { 0 } else { waypoint.reaching };
         }
-        Self { stops, stop_at, move_to, destinations }
+        Self { waypoints, waypoint_at, move_to, destinations }
     }
 
     pub fn all(position: &Position) -> Vec<Self> {
@@ -76,19 +77,19 @@ impl Reach {
     /// Calls `found` with each of this piece's moves and the moves of `other` that collide with it.
     pub fn collisions(&self, other: &Self, mut found: impl FnMut(usize, u64)) {
         let mut on_the_way = 0;
-        for stop in &self.stops {
-            if stop.second <= 1 {
+        for waypoint in &self.waypoints {
+            if waypoint.second <= 1 {
                 on_the_way = 0;
             }
             let mut after_arriving = 0;
-            if let Some(theirs) = other.stops.get(usize::from(other.stop_at[usize::from(stop.square)])) {
-                match theirs.second.cmp(&stop.second) {
-                    std::cmp::Ordering::Less => on_the_way |= 1 << other.move_to[usize::from(stop.square)],
+            if let Some(theirs) = other.waypoints.get(usize::from(other.waypoint_at[usize::from(waypoint.square)])) {
+                match theirs.second.cmp(&waypoint.second) {
+                    std::cmp::Ordering::Less => on_the_way |= 1 << other.move_to[usize::from(waypoint.square)],
                     std::cmp::Ordering::Equal => on_the_way |= theirs.reaching,
                     std::cmp::Ordering::Greater => after_arriving = theirs.reaching,
                 }
             }
-            found(self.move_to[usize::from(stop.square)].into(), on_the_way | after_arriving);
+            found(self.move_to[usize::from(waypoint.square)].into(), on_the_way | after_arriving);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{cmp::Ordering, ops::Range};
 use super::{
     Board,
     lanes::{PATH, queue_bytes, search},
-    meet::{self, Meeting},
+    meet::{self, MeetInTheMiddle},
     partial::Partial,
     symmetric::HalfTurn,
 };
@@ -14,19 +14,19 @@ use crate::{
     work::tree::{Branches, CountTree, Tree},
 };
 
-/// A range of split numbers divides in up to this many.
+/// A range of split numbers has up to this many children.
 const FAN_OUT: u32 = 64;
 /// Most numbers stand for no split. With this many to a unit, a shard need not look at those of the others.
 const UNIT_NUMBERS: u32 = 8;
 
 pub(super) struct Counter {
     board: Board,
-    meeting: Option<Meeting>,
+    meeting: Option<MeetInTheMiddle>,
 }
 
 pub(super) enum Node {
     Root,
-    /// Stands for `weight` mirror images.
+    /// A board with its first rows filled. It stands for `weight` boards: itself, and perhaps its mirror image.
     Rows {
         partial: Partial,
         weight: u64,
@@ -37,7 +37,8 @@ pub(super) enum Node {
 
 impl Counter {
     pub fn new(board: Board) -> Self {
-        let meeting = (board.is_free() && meet::SIDES.contains(&board.n)).then(|| Meeting::new(board.n, board.level));
+        let meeting =
+            (board.is_free() && meet::SIDES.contains(&board.n)).then(|| MeetInTheMiddle::new(board.n, board.level));
         Self { board, meeting }
     }
 
@@ -62,7 +63,8 @@ impl Counter {
 }
 
 fn splits(numbers: Range<u32>) -> impl Iterator<Item = Node> {
-    let (step, end) = ((numbers.len() as u32).div_ceil(FAN_OUT).next_multiple_of(UNIT_NUMBERS), numbers.end);
+    let step = (numbers.len() as u32).div_ceil(FAN_OUT).next_multiple_of(UNIT_NUMBERS);
+    let end = numbers.end;
     numbers.step_by(step as usize).map(move |start| Node::Splits(start..end.min(start + step)))
 }
 
@@ -104,7 +106,7 @@ impl Tree for Counter {
     }
 
     fn scratch_bytes(&self) -> usize {
-        self.meeting.as_ref().map_or(queue_bytes(self.board.n, PATH), Meeting::scratch_bytes)
+        self.meeting.as_ref().map_or(queue_bytes(self.board.n, PATH), MeetInTheMiddle::scratch_bytes)
     }
 }
 
@@ -121,7 +123,7 @@ impl CountTree for Counter {
                 weight * solutions
             }
             Node::Splits(numbers) => {
-                let meeting = self.meeting.as_ref().expect("only a meeting has splits");
+                let meeting = self.meeting.as_ref().expect("only meeting in the middle has splits");
                 meeting.count(numbers.clone(), scratch).await
             }
             Node::Symmetric(half) => half.eighths(),

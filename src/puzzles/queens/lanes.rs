@@ -2,8 +2,9 @@
 //!
 //! Each row has a queue of boards with the squares that they have yet to try there. Each lane holds a board
 //! and tries its lowest square, and takes the queue's next board when it has none left. The new boards that
-//! may still be completed join the next row's queue. Both go by a mask, so no branch depends on a board.
-//! Working the deepest queue that is well filled bounds them all.
+//! may still be completed join the next row's queue. Lanes are refilled and emptied through masks, so no branch
+//! depends on a board. A *pass* works on one queue. It is always the deepest that is well filled, which keeps
+//! every queue within a fixed size.
 
 use std::cell::Cell;
 
@@ -18,15 +19,17 @@ use crate::work::pause;
 
 /// A queue with this many boards is worth a pass.
 const PASS: usize = 1024;
-/// A queue below `PASS` can receive a vector of up to 16 boards, and ends in one of blanks.
+/// A queue just short of `PASS` can still receive a vector of up to 16 boards, and a vector of blanks follows.
 const CAPACITY: usize = PASS + 2 * 16;
-/// With this few rows left, it pays to look at them all. Before, the next two tell nearly as much.
+/// With this few rows left, it pays to check that each has an open square. Higher up, checking the next two
+/// prunes nearly as much.
 const LAST_ROWS: usize = 6;
 /// Passes between checks of whether the turn is over.
-const PASSES_A_TURN: usize = 256;
+const PASSES_PER_PAUSE: usize = 256;
 /// A word of a path holds this many columns of five bits, the first highest.
-pub(super) const ROWS_A_WORD: usize = 6;
+pub(super) const ROWS_PER_WORD: usize = 6;
 
+// A board is one 32-bit word in each of these fields. The first four are as in `Partial`.
 const UNTRIED: usize = 0;
 const COLUMNS: usize = 1;
 const FALLING: usize = 2;
@@ -34,8 +37,8 @@ const RISING: usize = 3;
 /// The fields from here on record the path, in a search that lists.
 pub(super) const PATH: usize = 4;
 /// The fields of a board whose path is as long as a unit's can be.
-pub(super) const MOST_FIELDS: usize = PATH + UNIT_ROWS / ROWS_A_WORD;
-/// The search of a board up to this side is over within `PASSES_A_TURN`, and has at most 352 solutions.
+pub(super) const MOST_FIELDS: usize = PATH + UNIT_ROWS / ROWS_PER_WORD;
+/// The search of a board up to this side is over within `PASSES_PER_PAUSE`, and has at most 352 solutions.
 pub(super) const TINY_SIDE: usize = 9;
 
 struct Queue<'a, const FIELDS: usize> {
@@ -92,7 +95,7 @@ fn advance<S: Simd, const FIELDS: usize>(
     rows: &[u32],
     found: &mut impl FnMut(usize, &[[u32; CAPACITY]]),
 ) -> bool {
-    for _ in 0..PASSES_A_TURN {
+    for _ in 0..PASSES_PER_PAUSE {
         let well_filled = queues.iter().rposition(|queue| queue.len >= PASS);
         let Some(depth) = well_filled.or_else(|| queues.iter().position(|queue| queue.len > 0)) else {
             return true;
@@ -115,19 +118,25 @@ fn pass<S: Simd, const FIELDS: usize>(
     depth: usize,
     below: &[u32],
 ) {
-    let (lanes, splat) = (S::u32s::LEN, |value: u32| S::u32s::splat(simd, value));
+    let lanes = S::u32s::LEN;
+    let splat = |value: u32| S::u32s::splat(simd, value);
     // A row past the last is always open.
     let (allowed, past) = below.first().map_or((splat(0), splat(1)), |&allowed| (splat(allowed), splat(0)));
-    let (ahead, to_fill) =
-        if below.len() <= LAST_ROWS { (below, below.iter().fold(0, |all, row| all | row)) } else { (&below[..2], 0) };
-    let path_shift = (5 * (ROWS_A_WORD - 1 - depth % ROWS_A_WORD)) as u32;
+    let is_near_end = below.len() <= LAST_ROWS;
+    let ahead = if is_near_end { below } else { &below[..2] };
+    let to_fill = if is_near_end { below.iter().fold(0, |all, row| all | row) } else { 0 };
+    let path_shift = (5 * (ROWS_PER_WORD - 1 - depth % ROWS_PER_WORD)) as u32;
 
     // A short queue is worked only when no more boards will come.
-    let (mut head, end, mut passed, is_last) = (queue.head, queue.len, next.len, queue.len < PASS);
+    let mut head = queue.head;
+    let end = queue.len;
+    let mut passed = next.len;
+    let is_last = queue.len < PASS;
     splat(0).store_slice(&mut queue.fields[UNTRIED][end..end + lanes]);
     let mut board = [splat(0); FIELDS];
     loop {
-        let (idle, at) = (board[UNTRIED].simd_eq(0), head.min(end));
+        let idle = board[UNTRIED].simd_eq(0);
+        let at = head.min(end);
         for (values, field) in board.iter_mut().zip(&*queue.fields) {
             *values = S::u32s::from_slice(simd, &field[at..at + lanes]).expand_merge(idle, *values);
         }
@@ -141,17 +150,21 @@ fn pass<S: Simd, const FIELDS: usize>(
         child[RISING] = (child[RISING] | queen) >> 1;
         child[UNTRIED] = allowed & !(child[COLUMNS] | child[FALLING] | child[RISING]) | past;
         for (word, path) in child[PATH..].iter_mut().enumerate() {
-            let here = if word == depth / ROWS_A_WORD { u32::MAX } else { 0 };
+            let here = if word == depth / ROWS_PER_WORD { u32::MAX } else { 0 };
             *path |= ((queen - 1).count_ones() << path_shift) & here;
         }
 
         // Each row ahead needs an open square, and near the end so does each column.
-        let (mut falling, mut rising) = (child[FALLING], child[RISING]);
-        let (mut least, mut filled) = (child[UNTRIED].min(queen), child[UNTRIED] | child[COLUMNS]);
+        let mut falling = child[FALLING];
+        let mut rising = child[RISING];
+        let mut least = child[UNTRIED].min(queen);
+        let mut filled = child[UNTRIED] | child[COLUMNS];
         for &allowed in ahead.iter().skip(1) {
-            (falling, rising) = (falling << 1, rising >> 1);
+            falling <<= 1;
+            rising >>= 1;
             let open = !(child[COLUMNS] | falling | rising) & allowed;
-            (least, filled) = (least.min(open), filled | open);
+            least = least.min(open);
+            filled |= open;
         }
         passed = push::<S, FIELDS>(next, passed, &child, least.simd_ne(0) & (!filled & to_fill).simd_eq(0));
         if passed >= PASS || head >= end && (!is_last || board[UNTRIED].simd_eq(0).all_true()) {
@@ -162,7 +175,8 @@ fn pass<S: Simd, const FIELDS: usize>(
     // The lanes' boards go back to the front of the queue.
     next.len = passed;
     if head >= end {
-        (queue.head, queue.len) = (0, push::<S, FIELDS>(queue, 0, &board, board[UNTRIED].simd_ne(0)));
+        queue.len = push::<S, FIELDS>(queue, 0, &board, board[UNTRIED].simd_ne(0));
+        queue.head = 0;
     } else {
         queue.head = head - lanes;
         for (field, values) in queue.fields.iter_mut().zip(board) {

@@ -3,7 +3,7 @@
 
 use super::{
     Board, Rows,
-    lanes::{MOST_FIELDS, PATH, ROWS_A_WORD, TINY_SIDE, queue_bytes, search},
+    lanes::{MOST_FIELDS, PATH, ROWS_PER_WORD, TINY_SIDE, queue_bytes, search},
     partial::Partial,
 };
 use crate::{
@@ -14,13 +14,22 @@ use crate::{
     },
 };
 
-pub(super) struct Lister(pub Board);
+pub(super) struct Lister {
+    board: Board,
+    /// The most solutions that are sorted at once. A unit's size is only estimated, so forbidden squares can
+    /// make one with more. Its children are then listed one by one.
+    most_sorted: usize,
+}
 
 impl Lister {
+    pub fn new(board: Board) -> Self {
+        Self { most_sorted: if board.n <= TINY_SIDE { 512 } else { 32_768 }, board }
+    }
+
     /// The least of a solution's images begins with the border queen that is nearest a corner. So in a
     /// unique list, no border queen is nearer a corner than the first.
     fn allowed(&self, node: &Partial) -> Rows {
-        let Board { n, mut allowed, unique, .. } = self.0;
+        let Board { n, mut allowed, unique, .. } = self.board;
         if unique && node.row == 0 {
             allowed[0] &= (1 << n.div_ceil(2)) - 1;
         } else if unique {
@@ -34,12 +43,6 @@ impl Lister {
         allowed
     }
 
-    /// The most solutions that are sorted at once. A unit's size is only estimated, so forbidden squares can
-    /// make one with more. Its children are then listed one by one.
-    fn most_sorted(&self) -> usize {
-        if self.0.n <= TINY_SIDE { 512 } else { 32_768 }
-    }
-
     /// Lists a unit whose paths fit `KEYS` sort keys of two words each.
     async fn list_with<const FIELDS: usize, const KEYS: usize>(
         &self,
@@ -47,8 +50,8 @@ impl Lister {
         out: &mut Vec<u8>,
         max_len: usize,
     ) -> bool {
-        let board = &self.0;
-        let most = self.most_sorted();
+        let board = &self.board;
+        let most = self.most_sorted;
         let mut paths: Vec<[u64; KEYS]> = Vec::with_capacity(most.min(8192));
         let mut found = 0;
         search::<FIELDS>(board.level, unit, &self.allowed(unit), board.n, |count, words| {
@@ -84,7 +87,7 @@ fn write<const KEYS: usize>(
         let record = &mut room[at..at + SLACK];
         record[..queens.len()].copy_from_slice(&queens);
         for (index, word) in path.iter().flat_map(|&key| [(key >> 32) as u32, key as u32]).enumerate() {
-            record[row + index * ROWS_A_WORD..][..8].copy_from_slice(&spread(word));
+            record[row + index * ROWS_PER_WORD..][..8].copy_from_slice(&spread(word));
         }
         if !unique || is_least(&record[..n]) {
             at += n;
@@ -130,11 +133,12 @@ impl Tree for Lister {
     }
 
     fn is_unit(&self, node: &Partial) -> bool {
-        node.is_unit(&self.0, &self.allowed(node))
+        node.is_unit(&self.board, &self.allowed(node))
     }
 
     fn branch(&self, node: &Partial) -> Branches<Partial> {
-        let (board, allowed) = (&self.0, self.allowed(node));
+        let board = &self.board;
+        let allowed = self.allowed(node);
         let all_columns = u32::MAX >> (32 - board.n);
         let is_placed = board.placed_rows >> node.row & 1 == 1;
         let digits = if is_placed { allowed[node.row] } else { all_columns & !node.columns & !board.placed_columns };
@@ -145,12 +149,12 @@ impl Tree for Lister {
     }
 
     fn most_pending(&self) -> usize {
-        self.0.n.pow(2)
+        self.board.n.pow(2)
     }
 
     fn scratch_bytes(&self) -> usize {
         // The last time that the sort keys' vector grows, its old half is there too.
-        queue_bytes(self.0.n, SHORT_FIELDS) + self.most_sorted() * size_of::<[u64; 2]>() * 3 / 2
+        queue_bytes(self.board.n, SHORT_FIELDS) + self.most_sorted * size_of::<[u64; 2]>() * 3 / 2
     }
 }
 
@@ -158,18 +162,35 @@ const SHORT_FIELDS: usize = PATH + 2;
 
 impl ListTree for Lister {
     fn end(&self) -> Cursor {
-        (1..=self.0.open_rows() as Cursor).product()
+        (1..=self.board.open_rows() as Cursor).product()
     }
 
     fn record_len(&self) -> usize {
-        self.0.n
+        self.board.n
     }
 
     async fn list(&self, unit: &Partial, out: &mut Vec<u8>, max_len: usize) -> bool {
-        if self.0.n - unit.row <= 2 * ROWS_A_WORD {
+        if self.board.n - unit.row <= 2 * ROWS_PER_WORD {
             self.list_with::<SHORT_FIELDS, 1>(unit, out, max_len).await
         } else {
             self.list_with::<MOST_FIELDS, 2>(unit, out, max_len).await
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Job,
+        work::{job::Listed, tree::List},
+    };
+
+    #[test]
+    fn a_unit_with_too_many_solutions_to_sort_is_listed_through_its_children() {
+        for board in [Board::free(10), Board::unique(10)].map(Result::unwrap) {
+            let cramped = Listed(List(Lister { board: board.clone(), most_sorted: 3 }));
+            assert_eq!(cramped.whole(), board.list().whole());
         }
     }
 }

@@ -41,7 +41,7 @@ use crate::work::{
 pub const MAX_LIST_SIDE: u32 = 32;
 /// The largest board that can be counted. Its count fits 64 bits.
 pub const MAX_COUNT_SIDE: u32 = 28;
-/// Names the way that counts divide. Any change to their tree or its units needs a new one.
+/// Names the way that counts divide into shards and tokens. Any change to their tree or its units needs a new name.
 pub(crate) const COUNT_PLAN: &str = "halves 2";
 
 /// Why a board is refused.
@@ -103,7 +103,8 @@ impl Board {
             allowed[square.row as usize] &= !(1 << square.column);
         }
 
-        let (mut placed_rows, mut placed_columns) = (0, 0);
+        let mut placed_rows = 0;
+        let mut placed_columns = 0;
         for (index, &square) in placed.iter().enumerate() {
             if !square.is_within(n, n) {
                 return Err(Error::QueenOffBoard { square, n });
@@ -185,7 +186,7 @@ impl Board {
     }
 
     pub(crate) fn divisible_list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
-        tree::List(list::Lister(self.clone()))
+        tree::List(list::Lister::new(self.clone()))
     }
 }
 
@@ -211,6 +212,7 @@ pub(crate) fn check_side(n: u32, limit: u32) -> Result<(), Error> {
 }
 
 fn attacks(a: Square, b: Square) -> bool {
-    let (rows, columns) = (a.row.abs_diff(b.row), a.column.abs_diff(b.column));
+    let rows = a.row.abs_diff(b.row);
+    let columns = a.column.abs_diff(b.column);
     rows == 0 || columns == 0 || rows == columns
 }

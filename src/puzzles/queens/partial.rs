@@ -31,7 +31,8 @@ impl Partial {
         let bit = 1 << column;
         let mut queens = self.queens;
         queens[self.row] = column as u8;
-        let (falling, rising) = ((self.falling | bit) << 1, (self.rising | bit) >> 1);
+        let falling = (self.falling | bit) << 1;
+        let rising = (self.rising | bit) >> 1;
         Self { row: self.row + 1, columns: self.columns | bit, falling, rising, queens }
     }
 
@@ -47,7 +48,8 @@ impl Partial {
     pub fn is_unit(&self, board: &Board, allowed: &Rows) -> bool {
         let rows = (self.row..board.n).filter(|row| board.placed_rows >> row & 1 == 0);
         let left = rows.clone().count() as f32;
-        let (mut nodes, mut at_this_depth) = (0.0, 1.0);
+        let mut nodes = 0.0;
+        let mut at_this_depth = 1.0;
         for (depth, row) in rows.enumerate() {
             let off_diagonals = 1.0 - 0.7 * depth as f32 / board.n as f32;
             let surviving = (1.0 - depth as f32 / left) * off_diagonals * off_diagonals;

@@ -35,7 +35,8 @@ impl HalfTurn {
     }
 
     pub fn children(&self) -> impl Iterator<Item = Self> {
-        let (last, row) = (self.n - 1, self.row);
+        let last = self.n - 1;
+        let row = self.row;
         let attacked = self.columns | self.falling >> (last - row) | self.rising >> row;
         ones(!attacked & ((1 << self.n) - 1)).map(move |column| {
             let mut child = Self { row: row + 1, ..*self };

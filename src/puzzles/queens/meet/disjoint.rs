@@ -1,6 +1,6 @@
 //! Counts the pairs of disjoint sets from two lists.
 //!
-//! The shorter list is taken a *block* at a time and turned on its side, so that a diagonal has a bit for
+//! The shorter list is taken a *block* at a time and transposed, so that a diagonal has a bit for
 //! each set of the block. For each group of six diagonals, a table gives the sets that avoid any choice of
 //! them. A set of the other list, a *query*, then takes a look-up for each group and a population count.
 //!
@@ -68,10 +68,11 @@ impl Pairs {
     }
 }
 
-/// Takes off the sets that hold the part's next diagonal, with the queries that do not.
+/// Splits off a new part: the sets that hold this part's next diagonal, with the queries that do not.
 #[simd]
 fn divide<S: Simd>(simd: S, part: &mut Part, sets: &mut Sets, queries: &mut Sets, spare: &mut Sets) -> Option<Part> {
-    let (bit, len) = (1 << part.bits.next()?, part.sets.len());
+    let bit = 1 << part.bits.next()?;
+    let len = part.sets.len();
     let mut holders = part.sets.end - sets.partition(simd, part.sets.clone(), bit, spare);
     // A holder may as well stay behind, and does if that saves a block.
     if holders.div_ceil(BLOCK) + (len - holders).div_ceil(BLOCK) > len.div_ceil(BLOCK) {
@@ -109,7 +110,8 @@ fn fill_table<S: Simd>(simd: S, table: &mut Table, avoiding: &[u64x8<S>]) {
         }
         all
     };
-    let (low, high) = (choices(&avoiding[..3]), choices(&avoiding[3..]));
+    let low = choices(&avoiding[..3]);
+    let high = choices(&avoiding[3..]);
     for (choice, members) in table.iter_mut().enumerate() {
         (low[choice % 8] & high[choice / 8]).store_array(&mut members.0);
     }
@@ -129,7 +131,8 @@ fn transpose<S: Simd>(simd: S, block: &[u64]) -> [u64x8<S>; 64] {
         let low = u64x8::splat(simd, u64::MAX / ((1 << width) + 1));
         for pair in 0..32 {
             let upper = pair / width * 2 * width + pair % width;
-            let (a, b) = (rows[upper], rows[upper + width]);
+            let a = rows[upper];
+            let b = rows[upper + width];
             rows[upper] = a & low | (b << width as u32) & !low;
             rows[upper + width] = (a >> width as u32) & low | b & !low;
         }

@@ -86,7 +86,8 @@ impl Quarter {
 #[simd]
 fn place_half<S: Simd>(simd: S, half: &Half, split: &Split, quarters: &mut Quarters, placements: &mut [Sets; 2]) {
     let Quarters { top, bottom, spare } = quarters;
-    let (all_lines, rows) = ((1 << half.columns) - 1, split.rows[half.side]);
+    let all_lines = (1 << half.columns) - 1;
+    let rows = split.rows[half.side];
     let top_rows = rows & all_lines;
     place_quarter(simd, half, split, top_rows, top, spare);
     place_quarter(simd, half, split, rows ^ top_rows, bottom, spare);
@@ -96,7 +97,8 @@ fn place_half<S: Simd>(simd: S, half: &Half, split: &Split, quarters: &mut Quart
     // The columns whose queens are in the top quarter are the pattern of this half's edge.
     for &columns in &half.column_sets[top_rows.count_ones() as usize] {
         let Some(ties) = split.ties(columns) else { continue };
-        let (above, below) = (top.on(columns), bottom.on(all_lines ^ columns));
+        let above = top.on(columns);
+        let below = bottom.on(all_lines ^ columns);
         let (more, (fewer, len)) = if above.1 < below.1 { (below, above) } else { (above, below) };
         let mut tail = placements[usize::from(ties)].tail(more.1 * len);
         join(simd, more, &fewer[..len], shared, &mut tail);

@@ -24,7 +24,7 @@ use self::{
 /// On a smaller board backtracking is as fast. On a larger one a half's diagonals do not fit 64 bits.
 pub(super) const SIDES: RangeInclusive<usize> = 14..=23;
 
-pub(super) struct Meeting {
+pub(super) struct MeetInTheMiddle {
     n: usize,
     level: Level,
     halves: [Half; 2],
@@ -38,7 +38,7 @@ pub(super) struct Scratch {
     pairs: Pairs,
 }
 
-impl Meeting {
+impl MeetInTheMiddle {
     pub fn new(n: usize, level: Level) -> Self {
         Self { n, level, halves: Half::both(n) }
     }
@@ -95,7 +95,8 @@ mod tests {
     #[test]
     fn meeting_finds_as_many_solutions_as_backtracking_lists() {
         for n in 4..=14 {
-            let (meeting, mut scratch) = (Meeting::new(n, Level::new()), Scratch::default());
+            let meeting = MeetInTheMiddle::new(n, Level::new());
+            let mut scratch = Scratch::default();
             let met = finish(meeting.count(meeting.numbers(), &mut scratch));
             assert_eq!(met as usize, Board::free(n as u32).unwrap().list().whole().len() / n, "n = {n}");
         }

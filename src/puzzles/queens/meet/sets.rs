@@ -37,9 +37,11 @@ impl Sets {
     /// Moves the sets of a range that have `bit` to its end, and returns where they begin.
     #[inline(always)]
     pub fn partition<S: Simd>(&mut self, simd: S, range: Range<usize>, bit: u64, spare: &mut Self) -> usize {
-        let (lanes, mut lacking) = (S::u64s::LEN, range.start);
+        let lanes = S::u64s::LEN;
+        let mut lacking = range.start;
         spare.len = 0;
-        let (mut kept, mut holders) = (Tail::new(&mut self.words, &mut lacking), spare.tail(range.len()));
+        let mut kept = Tail::new(&mut self.words, &mut lacking);
+        let mut holders = spare.tail(range.len());
         // The last few go one by one, so that no store passes the end of the range.
         let last_few = range.end - range.len() % lanes..range.end;
         for at in (range.start..last_few.start).step_by(lanes) {

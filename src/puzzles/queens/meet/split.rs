@@ -1,20 +1,23 @@
 //! The splits to count, and how many mirror images each of their solutions stands for.
 //!
-//! A solution can be looked at in eight ways. The weights of those ways add up to eight, and most are zero.
+//! A solution has eight *orientations*, by rotation and reflection. Each gets a weight, such that the eight add up
+//! to eight and most are zero. Only the orientations with some weight are searched for.
 //!
 //! An odd board has a queen on its middle column and one on its middle row. Unless they are one queen, they
-//! are at different distances from the edge, or they would share a diagonal. So in just one way the column's
-//! is in the top half, and the row's is in the left half and nearer the edge.
+//! are at different distances from the edge, or they would share a diagonal. So in exactly one orientation the
+//! middle column's queen is in the top half, while the middle row's is in the left half and nearer the edge.
+//! That orientation has all the weight.
 //!
-//! On any other board, walk from each edge to the centre and note on which hand each line has its queen.
-//! That is the edge's *pattern*. Its *rank* is the lesser of it and its complement, which a mirror gives. A
-//! way has weight only if the top's pattern is its own rank, and no other edge has a higher one. The split
-//! fixes the ranks of top and bottom, and each half's placement that of its own edge.
+//! On any other board, walk from an edge to the centre, and note for each line that you cross whether its queen is
+//! to your left or right. Those bits are the edge's *pattern*. A mirror complements it, and the lesser of the two is
+//! the edge's *rank*. An orientation has weight only if the top's pattern is the lesser, and no other edge has a
+//! higher rank. An edge *ties* if it has the top's rank. The split fixes the ranks of top and bottom, and each
+//! half's placement fixes that of its own edge.
 
 use std::cmp::Ordering;
 
-/// By whether the bottom ties with the top, and by how many of left and right do. Two edges that tie have
-/// 4 each and four have 2. Of three, the middle one has none.
+/// An orientation's weight, by whether the bottom ties and by how many of left and right do. The edges with the
+/// highest rank share the weight of 8: two have 4 each and four have 2. Of three, the outer two have 4 each.
 const WEIGHTS: [[u64; 3]; 2] = [[8, 4, 0], [4, 4, 2]];
 
 /// Which rows have their queen in which half.
@@ -25,7 +28,7 @@ pub(super) struct Split {
     pub(super) middle: Option<usize>,
     /// A bit for each line from an edge to the centre.
     lines: u32,
-    /// The ranks of top and bottom, where they settle the way of looking.
+    /// The ranks of top and bottom, on boards where ranks decide the orientation.
     ranks: Option<[u32; 2]>,
 }
 
@@ -41,10 +44,13 @@ impl Split {
 
     /// The split with this number, if there is one and it has any weight.
     pub(super) fn numbered(n: usize, number: u32) -> Option<Self> {
-        let (half, lines) = (n / 2, (1 << (n / 2)) - 1);
+        let half = n / 2;
+        let lines = (1 << (n / 2)) - 1;
         // A stride that is prime to the count mixes large and small splits, so that progress is steady.
         let number = (u64::from(number) * 0x9E37_79B1 % u64::from(Self::numbers(n))) as u32;
-        let (top, bottom, above_centre) = (number & lines, number >> half & lines, (number >> (2 * half)) as usize);
+        let top = number & lines;
+        let bottom = number >> half & lines;
+        let above_centre = (number >> (2 * half)) as usize;
 
         let middle = (n % 2 == 1).then_some(half - above_centre);
         let ranks = (above_centre == 0).then_some([top, rank(bottom, lines)]);

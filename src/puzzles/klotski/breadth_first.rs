@@ -8,7 +8,7 @@
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
-use super::{Metric, leaps::Leaps, skeletons::Skeletons};
+use super::{Metric, move_table::MoveTable, skeletons::Skeletons};
 use crate::{puzzles::ones, work::pause};
 
 /// The low six bits of a filling pick a bit of a word. For each, the fillings in which it is zero.
@@ -36,12 +36,12 @@ impl Slots {
     }
 }
 
-pub(super) struct Sweep {
+pub(super) struct BreadthFirst {
     skeletons: &'static Skeletons,
     metric: Metric,
-    /// Words a skeleton.
+    /// The number of words for each skeleton.
     width: usize,
-    leaps: Vec<Option<Leaps>>,
+    move_tables: Vec<Option<MoveTable>>,
     seen: Vec<u64>,
     layer: Slots,
     next: Slots,
@@ -51,10 +51,11 @@ pub(super) struct Sweep {
     lifted: Vec<u64>,
 }
 
-impl Sweep {
+impl BreadthFirst {
     /// A search whose first layer will be these slots.
     pub fn new(skeletons: &'static Skeletons, metric: Metric, starts: impl Iterator<Item = usize>) -> Self {
-        let (count, cells) = (skeletons.boards.len(), skeletons.free_cells as usize);
+        let count = skeletons.boards.len();
+        let cells = skeletons.free_cells as usize;
         let width = (1usize << cells).div_ceil(64);
         let slots = || Slots { words: vec![0; count * width], skeletons: Vec::new(), is_listed: vec![false; count] };
         let empty_word = |cell: usize, word: usize| match EMPTY_IN_WORD.get(cell) {
@@ -63,7 +64,8 @@ impl Sweep {
         };
         let mut next = slots();
         for slot in starts {
-            let (skeleton, filling) = (slot >> cells, slot % (1 << cells));
+            let skeleton = slot >> cells;
+            let filling = slot % (1 << cells);
             next.words[skeleton * width + filling / 64] |= 1 << (filling % 64);
             next.list(skeleton);
         }
@@ -71,7 +73,7 @@ impl Sweep {
             skeletons,
             metric,
             width,
-            leaps: (0..count).map(|_| None).collect(),
+            move_tables: (0..count).map(|_| None).collect(),
             seen: vec![0; count * width],
             layer: slots(),
             next,
@@ -82,7 +84,7 @@ impl Sweep {
 
     /// Calls `reached` with each slot of the next layer, and says whether there was one.
     pub async fn advance(&mut self, mut reached: impl FnMut(usize)) -> bool {
-        // A pause costs a look at the clock, which is as much as a small skeleton does.
+        // A pause reads the clock, which takes as long as expanding a small skeleton.
         let between_pauses = 256usize.div_ceil(self.width);
         while !self.layer.skeletons.is_empty() {
             dispatch!(Level::new(), simd => expand_some(simd, self, between_pauses));
@@ -116,30 +118,32 @@ impl Sweep {
     #[inline(always)]
     fn expand(&mut self, skeleton: usize) {
         let Self { skeletons, metric, width, .. } = *self;
-        let leaps =
-            self.leaps[skeleton].get_or_insert_with(|| Leaps::new(skeletons, skeletons.boards[skeleton], metric));
+        let table = self.move_tables[skeleton]
+            .get_or_insert_with(|| MoveTable::new(skeletons, skeletons.boards[skeleton], metric));
         let layer = &self.layer.words[skeleton * width..][..width];
 
-        for leap in &leaps.large {
-            let in_word = ones(leap.clear % 64).fold(u64::MAX, |fillings, cell| fillings & EMPTY_IN_WORD[cell]);
-            let next = &mut self.next.words[leap.target * width..][..width];
-            let (clear_words, mut word, mut any) = (leap.clear as usize / 64, 0, 0);
+        for large in &table.large {
+            let in_word = ones(large.clear % 64).fold(u64::MAX, |fillings, cell| fillings & EMPTY_IN_WORD[cell]);
+            let next = &mut self.next.words[large.target * width..][..width];
+            let clear_words = large.clear as usize / 64;
+            let mut word = 0;
+            let mut any = 0;
             while word < width {
                 any |= layer[word] & in_word;
                 for bit in ones(layer[word] & in_word) {
-                    let filling = leap.refill((word << 6 | bit) as u32);
+                    let filling = large.refill((word << 6 | bit) as u32);
                     next[filling as usize / 64] |= 1 << (filling % 64);
                 }
                 // The next word in which the way is clear.
                 word = ((word | clear_words) + 1) & !clear_words;
             }
             if any != 0 {
-                self.next.list(leap.target);
+                self.next.list(large.target);
             }
         }
 
         let next = &mut self.next.words[skeleton * width..][..width];
-        for route in &leaps.routes {
+        for route in &table.routes {
             lift(layer, &self.empty, &mut self.lifted);
             while spread(route, width, &self.empty, &mut self.lifted) && metric == Metric::Moves {}
             set_down(&self.lifted, next);
@@ -150,10 +154,10 @@ impl Sweep {
 
 /// Dispatched so that the loops over words use the widest vectors.
 #[simd]
-fn expand_some<S: Simd>(_simd: S, sweep: &mut Sweep, count: usize) {
+fn expand_some<S: Simd>(_simd: S, search: &mut BreadthFirst, count: usize) {
     for _ in 0..count {
-        let Some(skeleton) = sweep.layer.skeletons.pop() else { return };
-        sweep.expand(skeleton);
+        let Some(skeleton) = search.layer.skeletons.pop() else { return };
+        search.expand(skeleton);
     }
 }
 

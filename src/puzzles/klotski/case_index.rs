@@ -1,8 +1,8 @@
-//! All cases in code order, without a list of them.
+//! The case index: all 29 million cases in code order, and the rank and slot of each, in a few megabytes.
 //!
 //! Cut the 16 cells outside the 2×2 into the first eight and the last eight. A case is then a *top* and a
-//! *bottom*, and the bottoms that suit a top depend only on the *seam*: the cells that it leaves. So the
-//! cases of a top are one ready run of bottoms, and listing is little more than a copy.
+//! *bottom*. Which bottoms suit a top depends only on its *seam*: the cells that it leaves uncovered. So all
+//! cases with one top come from one stored run of bottoms, and listing them is little more than a copy.
 
 use std::{
     ops::Range,
@@ -19,7 +19,7 @@ use super::{
     skeletons::Skeletons,
 };
 
-/// A bottom has up to 4 dominoes each way and up to 8 singles.
+/// The mixes of blocks in a bottom, which has up to 4 dominoes each way and up to 8 singles.
 const MIXES: usize = 5 * 5 * 9;
 /// More than any list here needs. Unused room costs nothing, and growing would touch twice the memory.
 const ROOM: usize = 100_000;
@@ -36,45 +36,45 @@ struct Top {
     shift: u8,
     filling: u8,
     counts: BlockCounts,
-    /// How many of a case's two empty cells it lacks.
+    /// How many empty cells its bottom must have, since a case needs two.
     lacks_empty: u8,
     seam: u16,
-    /// Of the skeletons with this top's dominoes.
+    /// Where the skeletons with this top's dominoes start in `first_slots`.
     first_skeleton: u32,
 }
 
 impl Top {
     #[inline(always)]
-    fn slot(&self, bottom: Bottom, atlas: &Atlas) -> Slot {
-        let first = atlas.first_slots[self.first_skeleton as usize + usize::from(bottom.skeleton)];
+    fn slot(&self, bottom: Bottom, case_index: &CaseIndex) -> Slot {
+        let first = case_index.first_slots[self.first_skeleton as usize + usize::from(bottom.skeleton)];
         Slot(first.0 | u32::from(self.filling) << bottom.free | u32::from(bottom.filling))
     }
 }
 
 #[derive(Clone, Copy)]
 struct Bottom {
-    /// Among the seam's.
+    /// The index of its dominoes in the seam's `skeletons`.
     skeleton: u8,
     filling: u8,
     free: u8,
 }
 
-/// Where the bottoms of a seam lie in the atlas.
+/// Where the bottoms of a seam lie in the case index.
 struct Seam {
-    /// In code order: those with at least 0, 1 and 2 empty cells.
+    /// Three lists in code order: the bottoms with at least 0, 1 and 2 empty cells.
     with_empty: [BottomList; 3],
-    /// Sorted by mix, then in code order: where each mix starts.
+    /// A fourth list is sorted by mix of blocks, and then by code. This says where each mix starts in it.
     mix_starts: [u32; MIXES + 1],
     skeletons: Vec<Board>,
 }
 
 struct BottomList {
     bottoms: Range<u32>,
-    /// Of their symbols.
+    /// Finds a bottom in the list from its symbols.
     ranks: OnceLock<Ranks>,
 }
 
-/// A case's family in the high byte, and its place in that family's tables.
+/// A case's family in the high byte, and its index in that family's tables.
 #[derive(Clone, Copy)]
 pub(super) struct Slot(u32);
 
@@ -91,7 +91,7 @@ impl Slot {
 }
 
 #[derive(Default)]
-pub(super) struct Atlas {
+pub(super) struct CaseIndex {
     tops: Vec<Top>,
     seams: Vec<Seam>,
     /// Parallel to `bottoms`, and apart so that a plain list reads nothing else.
@@ -114,17 +114,17 @@ pub(super) struct Run {
 
 impl Run {
     #[inline]
-    pub fn codes(&self, atlas: &'static Atlas) -> impl ExactSizeIterator<Item = CommonCode> + use<> {
-        let Top { prefix, shift, .. } = atlas.tops[self.top as usize];
-        let symbols = &atlas.symbols[self.bottoms.start as usize..self.bottoms.end as usize];
+    pub fn codes(&self, case_index: &'static CaseIndex) -> impl ExactSizeIterator<Item = CommonCode> + use<> {
+        let Top { prefix, shift, .. } = case_index.tops[self.top as usize];
+        let symbols = &case_index.symbols[self.bottoms.start as usize..self.bottoms.end as usize];
         symbols.iter().map(move |&symbols| CommonCode(u64::from(prefix) << 16 | u64::from(symbols) << shift))
     }
 
     #[inline]
-    pub fn slots(&self, atlas: &'static Atlas) -> impl ExactSizeIterator<Item = Slot> + use<> {
-        let top = atlas.tops[self.top as usize];
-        let bottoms = &atlas.bottoms[self.bottoms.start as usize..self.bottoms.end as usize];
-        bottoms.iter().map(move |&bottom| top.slot(bottom, atlas))
+    pub fn slots(&self, case_index: &'static CaseIndex) -> impl ExactSizeIterator<Item = Slot> + use<> {
+        let top = case_index.tops[self.top as usize];
+        let bottoms = &case_index.bottoms[self.bottoms.start as usize..self.bottoms.end as usize];
+        bottoms.iter().map(move |&bottom| top.slot(bottom, case_index))
     }
 }
 
@@ -163,15 +163,15 @@ impl Runs {
     }
 
     pub fn code(&self, rank: u32) -> Option<CommonCode> {
-        self.from(rank).next()?.codes(Atlas::get()).next()
+        self.from(rank).next()?.codes(CaseIndex::get()).next()
     }
 }
 
-impl Atlas {
+impl CaseIndex {
     #[inline]
     pub fn get() -> &'static Self {
-        static ATLAS: LazyLock<Atlas> = LazyLock::new(Atlas::new);
-        &ATLAS
+        static INDEX: LazyLock<CaseIndex> = LazyLock::new(CaseIndex::new);
+        &INDEX
     }
 
     pub fn all(&self) -> &Runs {
@@ -195,7 +195,7 @@ impl Atlas {
         })
     }
 
-    /// The one case with a code.
+    /// The run of just this case.
     #[inline(always)]
     pub fn locate(&self, code: CommonCode) -> Run {
         let (top, bottom) = self.find(code, |_| 0);
@@ -232,23 +232,23 @@ impl Atlas {
     }
 
     fn new() -> Self {
-        let mut atlas = Self { families: Family::all().map(Skeletons::new).collect(), ..Self::default() };
-        atlas.tops.reserve(ROOM);
-        atlas.symbols.reserve(ROOM);
-        atlas.bottoms.reserve(ROOM);
-        atlas.first_slots.reserve(ROOM);
+        let mut case_index = Self { families: Family::all().map(Skeletons::new).collect(), ..Self::default() };
+        case_index.tops.reserve(ROOM);
+        case_index.symbols.reserve(ROOM);
+        case_index.bottoms.reserve(ROOM);
+        case_index.first_slots.reserve(ROOM);
         let mut seams = FxHashMap::default();
         for number in (0..20).filter(|&number| Shape::Big.fits(ALL) & cell(number) != 0) {
             let big = Board::default().toggle(Shape::Big, cell(number));
             let mut first_skeletons = FxHashMap::default();
             for half in Half::all(big.empty(), each(big.empty()).skip(8).sum()) {
-                let seam = *seams.entry(half.rest).or_insert_with(|| atlas.add_seam(half.rest));
+                let seam = *seams.entry(half.rest).or_insert_with(|| case_index.add_seam(half.rest));
                 let first_skeleton = *first_skeletons
                     .entry(half.dominoes)
-                    .or_insert_with(|| atlas.add_skeletons(big.join(half.dominoes), seam));
+                    .or_insert_with(|| case_index.add_skeletons(big.join(half.dominoes), seam));
 
                 let Half { filling, counts, .. } = half;
-                atlas.tops.push(Top {
+                case_index.tops.push(Top {
                     prefix: number << 16 | u32::from(half.symbols),
                     shift: 16 - 2 * half.len,
                     filling,
@@ -259,12 +259,12 @@ impl Atlas {
                 });
             }
         }
-        atlas.all = Runs::new(atlas.tops.iter().zip(0..).map(|(Top { lacks_empty, .. }, top)| Run {
+        case_index.all = Runs::new(case_index.tops.iter().zip(0..).map(|(Top { lacks_empty, .. }, top)| Run {
             top,
-            bottoms: atlas.seam(top).with_empty[usize::from(*lacks_empty)].bottoms.clone(),
+            bottoms: case_index.seam(top).with_empty[usize::from(*lacks_empty)].bottoms.clone(),
         }));
-        atlas.prefixes = Ranks::new(atlas.tops.iter().map(|top| top.prefix as usize), 15 << 16);
-        atlas
+        case_index.prefixes = Ranks::new(case_index.tops.iter().map(|top| top.prefix as usize), 15 << 16);
+        case_index
     }
 
     fn add_seam(&mut self, rest: Cells) -> u16 {

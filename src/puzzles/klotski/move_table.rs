@@ -1,4 +1,4 @@
-//! What one unit of a metric can do from a skeleton, in terms of fillings.
+//! The move table of a skeleton: what one move of a metric does to a filling.
 
 use super::{
     Metric,
@@ -9,8 +9,8 @@ use crate::puzzles::ones;
 
 const DIRECTIONS: [fn(Cells) -> Cells; 4] = [left, up, right, down];
 
-/// A domino or the 2×2 going one way to one place.
-pub(super) struct Leap {
+/// A move of a domino or the 2×2, by one path to one cell.
+pub(super) struct LargeMove {
     /// The skeleton that results.
     pub target: usize,
     /// The bits of the filling that must be empty on the way.
@@ -21,7 +21,7 @@ pub(super) struct Leap {
     from_opened: [u16; 4],
 }
 
-impl Leap {
+impl LargeMove {
     /// The same singles as a filling of the target. The bits that leave and join are all zero.
     #[inline(always)]
     pub fn refill(&self, filling: u32) -> u32 {
@@ -30,31 +30,32 @@ impl Leap {
     }
 }
 
-pub(super) struct Leaps {
-    pub large: Vec<Leap>,
-    /// Steps of a single between bits of the filling. One unit is any of a route's steps, taken in the
-    /// route's order; in the moves metric, over and over.
+pub(super) struct MoveTable {
+    pub large: Vec<LargeMove>,
+    /// Steps of a single between bits of the filling. One move is any chain of a route's steps, taken in the
+    /// route's order. In the moves metric the route is repeated until nothing new is reached.
     pub routes: Vec<Vec<(u8, u8)>>,
 }
 
-impl Leaps {
+impl MoveTable {
     pub fn new(skeletons: &Skeletons, skeleton: Board, metric: Metric) -> Self {
         let free = skeleton.empty();
         let mut large = Vec::new();
         for shape in Shape::LARGE {
             for corner in each(skeleton.corners(shape)) {
-                for (target, swept) in ways(shape, corner, free, metric) {
+                for (target, crossed) in ways(shape, corner, free, metric) {
                     let after = skeleton.toggle(shape, corner | target);
-                    let (mut above_closed, mut from_opened) = ([0; 4], [0; 4]);
+                    let mut above_closed = [0; 4];
+                    let mut from_opened = [0; 4];
                     for (mask, bit) in above_closed.iter_mut().rev().zip(ones(gather(!after.empty(), free))) {
                         *mask = (u32::MAX << bit << 1) as u16;
                     }
                     for (mask, bit) in from_opened.iter_mut().zip(ones(gather(!free, after.empty()))) {
                         *mask = u16::MAX << bit;
                     }
-                    large.push(Leap {
+                    large.push(LargeMove {
                         target: skeletons.number(after),
-                        clear: gather(swept, free),
+                        clear: gather(crossed, free),
                         above_closed,
                         from_opened,
                     });
@@ -65,21 +66,21 @@ impl Leaps {
     }
 }
 
-/// Each corner that a block can reach, with the free cells that it sweeps. A way that sweeps all that
-/// another to the same corner does is left out.
+/// Each corner that a block can reach, with the free cells that it crosses on the way. A way is left out if
+/// another to the same corner crosses only cells that it does.
 fn ways(shape: Shape, corner: Cells, free: Cells, metric: Metric) -> Vec<(Cells, Cells)> {
     let fits = shape.fits(free | shape.cover(corner)) & !corner;
-    let sweeping = |at: Cells, swept: Cells| (at, swept | shape.cover(at) & free);
+    let crossing = |at: Cells, crossed: Cells| (at, crossed | shape.cover(at) & free);
     let mut ways = Vec::new();
     for step in DIRECTIONS {
-        let line = std::iter::successors(Some((corner, 0)), |&(at, swept)| Some(sweeping(step(at) & fits, swept)));
+        let line = std::iter::successors(Some((corner, 0)), |&(at, crossed)| Some(crossing(step(at) & fits, crossed)));
         ways.extend(line.skip(1).take_while(|&(at, _)| at != 0).take(if metric == Metric::Slides { 4 } else { 1 }));
     }
     let mut extended = 0;
-    while let Some(&(at, swept)) = ways.get(extended).filter(|_| metric == Metric::Moves) {
-        for (next, swept) in each(around(at) & fits).map(|next| sweeping(next, swept)) {
-            if !ways.iter().any(|&(known, less)| known == next && less & !swept == 0) {
-                ways.push((next, swept));
+    while let Some(&(at, crossed)) = ways.get(extended).filter(|_| metric == Metric::Moves) {
+        for (next, crossed) in each(around(at) & fits).map(|next| crossing(next, crossed)) {
+            if !ways.iter().any(|&(known, less)| known == next && less & !crossed == 0) {
+                ways.push((next, crossed));
             }
         }
         extended += 1;
