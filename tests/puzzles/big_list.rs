@@ -46,7 +46,8 @@ impl List {
         client: &Client,
         options: ListOptions,
     ) -> Result<BoxStream<'static, Result<Part, Status>>, Status> {
-        let (is_packed, options) = (options.encoding() == Encoding::Packed, Some(options));
+        let is_packed = options.encoding() == Encoding::Packed;
+        let options = Some(options);
         Ok(match self.clone() {
             Self::Combinations(request) => {
                 let side = request.side.unwrap_or(8);
@@ -90,7 +91,8 @@ impl List {
 }
 
 fn part_of_cases(page: api::ListCasesResponse, is_packed: bool, with_length: bool) -> Part {
-    let (mut infos, mut lengths) = (page.packed_infos.chunks(8), page.packed_lengths.chunks(1));
+    let mut infos = page.packed_infos.chunks(8);
+    let mut lengths = page.packed_lengths.chunks(1);
     let mut packed = Vec::new();
     for code in page.packed_codes.chunks(8) {
         packed.extend([Some(code), infos.next(), lengths.next()].into_iter().flatten().flatten());

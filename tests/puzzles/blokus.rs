@@ -1,16 +1,21 @@
 //! Blokus against known boards and the rules of play.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::Cell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use fastrand::Rng;
+use proptest::{prelude::*, sample::Index};
 use puzzled::api::{self, BlokusRule, ListEnd, ListPlacementsRequest, ValidateBoardRequest};
 
 use crate::{
     client::{Client, assert_limited, from_api, to_api},
+    property::Checker,
     reference::{
-        DIAGONAL, STRAIGHT, Square, add,
+        DIAGONAL, STRAIGHT, Square, add, any_squares,
         blokus::{Board, FREE, Game, ORIENTATIONS, OTHER, OWN, Placement, placements_from},
-        random_squares, squares,
+        sample, squares,
     },
 };
 
@@ -32,24 +37,40 @@ fn placements(placements: &[api::Placement]) -> Vec<Placement> {
 }
 
 /// Some games have start cells of their own, and some share the board with other players.
+fn any_game() -> impl Strategy<Value = Game> {
+    let on_board = |side: i32| {
+        let starts = any_squares(side, side, 3).prop_filter("a game needs a start", |starts| !starts.is_empty());
+        let others = any_squares(side, side, (side * side / 5) as usize);
+        (Just(side), prop::option::of(starts), prop::option::of(others))
+    };
+    let choices = prop::collection::vec(any::<Index>(), 0..=25);
+    ((1..=20).prop_flat_map(on_board), choices).prop_map(|((side, starts, others), choices)| {
+        let mut board = Board::empty(side);
+        board.starts = starts.unwrap_or(board.starts);
+        others.into_iter().flatten().for_each(|cell| board.set(cell, OTHER));
+        let mut game = Game::new(board);
+        for choice in choices {
+            let legal = game.placements();
+            if legal.is_empty() {
+                break;
+            }
+            game.lay(choice.get(&legal).clone());
+        }
+        game
+    })
+}
+
 pub fn random_game(rng: &mut Rng) -> Game {
-    let side = rng.i32(1..=20);
-    let (mut board, starts, others) = (Board::empty(side), rng.usize(1..4), rng.usize(..=(side * side / 5) as usize));
-    if rng.bool() {
-        board.starts = random_squares(rng, side, side, starts);
-    }
-    if rng.bool() {
-        random_squares(rng, side, side, others).into_iter().for_each(|cell| board.set(cell, OTHER));
-    }
-    let pieces = rng.usize(..=25);
-    Game::random(rng, board, pieces)
+    sample(any_game(), rng)
 }
 
 /// The sets of the player's cells that these steps join, by their first cells.
 fn connected(board: &Board, steps: &[Square]) -> Vec<Vec<Square>> {
-    let (mut left, mut sets) = (BTreeSet::from_iter(board.own_cells()), Vec::new());
+    let mut left = BTreeSet::from_iter(board.own_cells());
+    let mut sets = Vec::new();
     while let Some(first) = left.pop_first() {
-        let (mut set, mut open) = (Vec::new(), vec![first]);
+        let mut set = Vec::new();
+        let mut open = vec![first];
         while let Some(cell) = open.pop() {
             set.push(cell);
             open.extend(steps.iter().filter_map(|&step| left.take(&add(cell, step))));
@@ -80,7 +101,8 @@ fn assert_explains(board: &Board, verdict: &api::ValidateBoardResponse) {
     let clusters = BTreeSet::from_iter(connected(board, &[STRAIGHT, DIAGONAL].concat()));
     let starts = BTreeSet::from_iter(&board.starts);
     let rank = |cluster: &Vec<Square>| (cluster.iter().any(|cell| starts.contains(cell)), cluster.len());
-    let (apart, best) = (faults(BlokusRule::NotJoined), clusters.iter().map(rank).max().unwrap());
+    let apart = faults(BlokusRule::NotJoined);
+    let best = clusters.iter().map(rank).max().unwrap();
     assert!(apart.is_subset(&clusters));
     assert_eq!(clusters.difference(&apart).map(rank).collect::<Vec<_>>(), [best]);
     let uncovered = (!best.0).then(|| sorted(&board.starts));
@@ -98,7 +120,8 @@ fn sorted(cells: &[Square]) -> Vec<Square> {
 
 /// Returns the verdict.
 async fn assert_follows_the_rules(client: &Client, board: &Board) -> bool {
-    let (verdict, valid) = (client.ask(validate_request(board)).await, board.is_valid());
+    let verdict = client.ask(validate_request(board)).await;
+    let valid = board.is_valid();
     assert_eq!((verdict.valid, verdict.violations.is_empty()), (valid, valid), "{:#?}", board.rows());
     if valid {
         let mut game = Game::new(board.cleared());
@@ -116,20 +139,21 @@ async fn assert_follows_the_rules(client: &Client, board: &Board) -> bool {
     valid
 }
 
-#[tokio::test]
-async fn random_games_are_valid_and_a_changed_cell_is_judged_by_the_rules() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(8));
-    let mut verdicts = [0; 2];
-    for _ in 0..150 {
-        let board = random_game(&mut rng).board;
-        assert!(assert_follows_the_rules(&client, &board).await);
-        for cell in random_squares(&mut rng, board.side(), board.side(), 6) {
+#[test]
+fn random_games_are_valid_and_a_changed_cell_is_judged_by_the_rules() {
+    let verdicts = [Cell::new(0), Cell::new(0)];
+    let changes = prop::collection::vec((any::<Index>(), prop::sample::select(&[FREE, OTHER][..])), 6);
+    Checker::start().check(150, (any_game(), changes), async |client, (Game { board, .. }, changes)| {
+        assert!(assert_follows_the_rules(client, &board).await);
+        let mut unchanged: Vec<_> = squares(board.side(), board.side()).collect();
+        for (choice, not_own) in changes.into_iter().take(unchanged.len()) {
+            let cell = unchanged.swap_remove(choice.index(unchanged.len()));
             let mut changed = board.clone();
-            changed.set(cell, if board.holds(cell, OWN) { rng.choice([FREE, OTHER]).unwrap() } else { OWN });
-            verdicts[usize::from(assert_follows_the_rules(&client, &changed).await)] += 1;
+            changed.set(cell, if board.holds(cell, OWN) { not_own } else { OWN });
+            verdicts[usize::from(assert_follows_the_rules(client, &changed).await)].update(|boards| boards + 1);
         }
-    }
-    assert!(verdicts.iter().all(|&boards| boards > 50), "too one-sided to tell: {verdicts:?}");
+    });
+    assert!(verdicts.iter().all(|boards| boards.get() > 50), "too one-sided to tell: {verdicts:?}");
 }
 
 #[tokio::test]
@@ -176,7 +200,8 @@ async fn cells_are_read_in_either_case() {
 
 #[tokio::test]
 async fn the_largest_board_is_judged_whatever_it_holds() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(9));
+    let client = Client::start();
+    let mut rng = Rng::with_seed(9);
     // A game in the last corner, where the cells' numbers are the greatest.
     let small = Game::random(&mut rng, Board { starts: vec![(29, 29)], ..Board::empty(30) }, 12).board;
     let mut board = Board::empty(256);

@@ -105,7 +105,8 @@ fn samples(rng: &mut Rng) -> Vec<Count> {
 
 #[tokio::test]
 async fn shards_from_any_workers_add_up_to_the_whole_and_nest() {
-    let (fleet, mut rng) = (Fleet::start(), Rng::with_seed(14));
+    let fleet = Fleet::start();
+    let mut rng = Rng::with_seed(14);
     for count in samples(&mut rng) {
         let whole = Shard { index: 0, count: 1 };
         let splits = [(whole, rng.u32(2..9)), (whole, rng.u32(9..150))];
@@ -125,7 +126,8 @@ async fn shards_from_any_workers_add_up_to_the_whole_and_nest() {
 
 #[tokio::test]
 async fn a_tracked_count_rises_to_the_plain_answer_on_any_number_of_threads() {
-    let (fleet, mut rng) = (Fleet::start(), Rng::with_seed(15));
+    let fleet = Fleet::start();
+    let mut rng = Rng::with_seed(15);
     for count in samples(&mut rng) {
         for shard in [None, Some(random_shard(&mut rng, 5))] {
             let (expected, plan) = count.answer(fleet.any(&mut rng), options(shard, "")).await.unwrap();
@@ -143,12 +145,14 @@ async fn a_tracked_count_rises_to_the_plain_answer_on_any_number_of_threads() {
 
 #[tokio::test]
 async fn a_count_passed_from_worker_to_worker_at_every_report_has_the_same_answer() {
-    let (fleet, mut rng) = (Fleet::start(), Rng::with_seed(16));
+    let fleet = Fleet::start();
+    let mut rng = Rng::with_seed(16);
     let mut midway = [0; 2];
     for count in samples(&mut rng) {
         for shard in [None, Some(random_shard(&mut rng, 3))] {
             let (expected, _) = count.answer(fleet.any(&mut rng), options(shard, "")).await.unwrap();
-            let (mut report, mut tokens) = (Report::default(), Vec::new());
+            let mut report = Report::default();
+            let mut tokens = Vec::new();
             while !report.1.done {
                 report = count.first_report(fleet.any(&mut rng), options(shard, &report.1.resume_token)).await;
                 tokens.push(report.1.resume_token.clone());

@@ -36,7 +36,8 @@ async fn assert_is_busy(client: &Client) {
 async fn assert_reports_cancels_and_resumes(count: Count, shard: Option<Shard>) {
     let client = narrow_worker();
     let mut reports = count.track(&client, counts::options(shard, "")).await.unwrap();
-    let (first, second) = (reports.next().await.unwrap().unwrap(), reports.next().await.unwrap().unwrap());
+    let first = reports.next().await.unwrap().unwrap();
+    let second = reports.next().await.unwrap().unwrap();
     assert!(!second.1.done && second.0 >= first.0 && (first.1.fraction..1.0).contains(&second.1.fraction));
     assert_is_busy(&client).await;
     drop(reports);

@@ -59,7 +59,8 @@ async fn a_list_is_the_same_in_both_encodings_and_on_any_number_of_threads() {
 
 #[tokio::test]
 async fn shards_from_any_workers_join_to_the_whole_and_nest() {
-    let (fleet, mut rng) = (Fleet::start(), Rng::with_seed(11));
+    let fleet = Fleet::start();
+    let mut rng = Rng::with_seed(11);
     for list in samples(&mut rng) {
         let whole = Shard { index: 0, count: 1 };
         let splits = [(whole, 1), (whole, 2), (whole, rng.u32(3..20)), (whole, rng.u32(20..200))];
@@ -81,8 +82,10 @@ async fn shards_from_any_workers_join_to_the_whole_and_nest() {
 
 #[tokio::test]
 async fn every_token_resumes_on_any_worker_without_gap_or_repeat() {
-    let (fleet, mut rng) = (Fleet::start(), Rng::with_seed(12));
-    let (mut midway, of_many_responses) = (0, List::Solutions(Puzzle::free(13, false).list_request()));
+    let fleet = Fleet::start();
+    let mut rng = Rng::with_seed(12);
+    let mut midway = 0;
+    let of_many_responses = List::Solutions(Puzzle::free(13, false).list_request());
     for list in samples(&mut rng).into_iter().chain([of_many_responses]) {
         for shard in [None, Some(random_shard(&mut rng, 4))] {
             // Readable records fill more responses.
@@ -100,12 +103,14 @@ async fn every_token_resumes_on_any_worker_without_gap_or_repeat() {
 
 #[tokio::test]
 async fn a_limit_stops_on_the_exact_record_and_its_token_goes_on_from_there() {
-    let (fleet, mut rng) = (Fleet::start(), Rng::with_seed(13));
+    let fleet = Fleet::start();
+    let mut rng = Rng::with_seed(13);
     for list in samples(&mut rng) {
         for shard in [None, Some(random_shard(&mut rng, 4))] {
             let whole = list.read(fleet.any(&mut rng), options(shard, "", None)).await;
             let total = whole.progress.records;
-            let (mut rest, mut token) = (&whole.records[..], String::new());
+            let mut rest = &whole.records[..];
+            let mut token = String::new();
             let limits = [0, 1, 1, 2, rng.u64(..100), rng.u64(..=total / 2), 0, rng.u64(..=total / 4)];
             let left = total.saturating_sub(limits.iter().sum());
             // The last record comes by itself, and then there is nothing.

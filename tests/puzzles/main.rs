@@ -17,6 +17,7 @@ mod largest;
 mod levels;
 mod lists;
 mod moves;
+mod property;
 mod queens;
 mod refusals;
 mod safe_squares;

@@ -1,6 +1,7 @@
 //! Move combinations against known counts and the simulation.
 
 use fastrand::Rng;
+use proptest::prelude::*;
 use puzzled::{
     Job, Square,
     api::{self, CountCombinationsRequest, ListCombinationsRequest, PieceKind},
@@ -10,12 +11,13 @@ use puzzled::{
 use crate::{
     client::{Client, from_api, packed},
     levels::levels,
+    property::Checker,
     reference::{
         moves::{
             Kind::{self, Bishop, Queen, Rook},
             Piece, combinations, destinations,
         },
-        random_squares, squares,
+        sample, seeded, squares,
     },
 };
 
@@ -43,15 +45,26 @@ pub fn list_request(side: i32, position: &[Piece]) -> ListCombinationsRequest {
 }
 
 /// A side, and as many pieces as keep the tuples of destinations within a bound.
-pub fn random_position(rng: &mut Rng, most_tuples: usize) -> (i32, Vec<Piece>) {
-    let (side, mut tuples) = (rng.i32(1..=16), 1);
-    let squares = random_squares(rng, side, side, 10);
-    let pieces = squares.into_iter().map(|square| (rng.choice([Rook, Bishop, Queen]).unwrap(), square));
-    let within_bound = |&piece: &Piece| {
-        tuples *= destinations(side, piece).len();
-        tuples <= most_tuples
+fn any_position(most_tuples: usize) -> impl Strategy<Value = (i32, Vec<Piece>)> {
+    let on_board = |side: i32| {
+        let all: Vec<_> = squares(side, side).collect();
+        let most = all.len().min(10);
+        let starts = prop::sample::subsequence(all, most).prop_shuffle();
+        // The last number lets a failing position shrink to fewer pieces. Most of its values keep all.
+        (Just(side), starts, prop::collection::vec(prop::sample::select(&[Rook, Bishop, Queen][..]), most), 1..200usize)
     };
-    (side, pieces.take_while(within_bound).collect())
+    (1..=16).prop_flat_map(on_board).prop_map(move |(side, starts, kinds, most_pieces)| {
+        let mut tuples = 1;
+        let within_bound = |&piece: &Piece| {
+            tuples *= destinations(side, piece).len();
+            tuples <= most_tuples
+        };
+        (side, kinds.into_iter().zip(starts).take(most_pieces).take_while(within_bound).collect())
+    })
+}
+
+pub fn random_position(rng: &mut Rng, most_tuples: usize) -> (i32, Vec<Piece>) {
+    sample(any_position(most_tuples), rng)
 }
 
 async fn assert_matches_simulation(client: &Client, side: i32, position: &[Piece]) {
@@ -83,34 +96,45 @@ async fn known_positions_have_their_counts_on_the_default_board() {
     }
 }
 
-#[tokio::test]
-async fn random_positions_match_the_simulation() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(1));
-    for most_tuples in [[100; 50], [3000; 50], [3000; 50], [100_000; 50]].concat() {
-        let (side, position) = random_position(&mut rng, most_tuples);
-        assert_matches_simulation(&client, side, &position).await;
+#[test]
+fn random_positions_match_the_simulation() {
+    let checker = Checker::start();
+    for (cases, most_tuples) in [(50, 100), (100, 3000), (50, 100_000)] {
+        checker.check(cases, any_position(most_tuples), async |client, (side, position)| {
+            assert_matches_simulation(client, side, &position).await;
+        });
     }
 }
 
-/// The API does not choose the width, so the narrower ones are asked of the library.
-#[test]
-fn lists_match_the_simulation_at_every_vector_width() {
-    let mut rng = Rng::with_seed(3);
-    for most_tuples in [[70; 20], [4000; 20], [50_000; 20]].concat() {
-        let (side, pieces) = random_position(&mut rng, most_tuples);
-        let byte = |(row, column)| (row * side + column) as u8;
-        let expected: Vec<_> = combinations(side, &pieces).into_iter().flatten().map(byte).collect();
-        let piece = |&(kind, (row, column)): &Piece| {
-            let kind = match kind {
-                Rook => moves::Kind::Rook,
-                Bishop => moves::Kind::Bishop,
-                Queen => moves::Kind::Queen,
-            };
-            moves::Piece { kind, square: Square::new(row as u32, column as u32) }
+fn assert_lists_at_every_width(side: i32, pieces: &[Piece]) {
+    let byte = |(row, column)| (row * side + column) as u8;
+    let expected: Vec<_> = combinations(side, pieces).into_iter().flatten().map(byte).collect();
+    let piece = |&(kind, (row, column)): &Piece| {
+        let kind = match kind {
+            Rook => moves::Kind::Rook,
+            Bishop => moves::Kind::Bishop,
+            Queen => moves::Kind::Queen,
         };
-        let position = moves::Position::new(side as u32, pieces.iter().map(piece).collect()).unwrap();
-        for level in levels() {
-            assert!(position.clone().with_level(level).list().whole() == expected, "{level:?} {side} {pieces:?}");
+        moves::Piece { kind, square: Square::new(row as u32, column as u32) }
+    };
+    let position = moves::Position::new(side as u32, pieces.iter().map(piece).collect()).unwrap();
+    for level in levels() {
+        assert!(position.clone().with_level(level).list().whole() == expected, "{level:?} {side} {pieces:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(20))]
+
+    /// The API does not choose the width, so the narrower ones are asked of the library.
+    #[test]
+    fn lists_match_the_simulation_at_every_vector_width(
+        small in any_position(70),
+        medium in any_position(4000),
+        large in any_position(50_000),
+    ) {
+        for (side, pieces) in [small, medium, large] {
+            assert_lists_at_every_width(side, &pieces);
         }
     }
 }
@@ -127,15 +151,13 @@ async fn crowded_positions_match_the_simulation() {
 }
 
 /// The count takes short cuts that the list cannot, and these positions are past the simulation's reach.
-#[tokio::test]
-async fn large_counts_are_the_lengths_of_their_lists() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(2));
-    for _ in 0..12 {
-        let (side, position) = random_position(&mut rng, 30_000_000);
+#[test]
+fn large_counts_are_the_lengths_of_their_lists() {
+    Checker::start().check(12, any_position(30_000_000), async |client, (side, position)| {
         let mut bytes = 0;
         let request = ListCombinationsRequest { options: packed(), ..list_request(side, &position) };
         client.each_page(request, async |page| bytes += page.packed_combinations.len()).await;
         let count = client.ask(count_request(side, &position)).await.count;
-        assert_eq!(count as usize * position.len(), bytes, "{side} {position:?}");
-    }
+        assert_eq!(count as usize * position.len(), bytes);
+    });
 }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
+use proptest::prelude::*;
 use puzzled::{
     Job, Shard,
     api::{self, CountSolutionsRequest, ListSolutionsRequest, count_solutions_response::Sum},
@@ -13,10 +14,11 @@ use sha2::{Digest, Sha256};
 use crate::{
     client::{Client, packed, to_api},
     levels::levels,
+    property::Checker,
     reference::{
-        Square,
+        Square, any_squares,
         queens::{attacks, solutions, unique_solutions},
-        random_squares,
+        sample,
     },
 };
 
@@ -40,26 +42,30 @@ impl Puzzle {
     }
 
     /// A board of side 1 to 11, with a few placed queens and forbidden squares.
-    pub fn random(rng: &mut Rng) -> Self {
-        let n = rng.i32(1..=11);
-        let (queens, holes) = (rng.usize(..4), rng.usize(..=2 * n as usize));
-        let mut placed: Vec<Square> = Vec::new();
-        for square in random_squares(rng, n, n, queens) {
-            if !placed.iter().any(|&queen| attacks(queen, square)) {
-                placed.push(square);
+    fn any() -> impl Strategy<Value = Self> {
+        let on_board = |n: i32| (Just(n), any_squares(n, n, 3), any_squares(n, n, 2 * n as usize), any::<bool>());
+        (1..=11).prop_flat_map(on_board).prop_map(|(n, queens, mut forbidden, is_symmetric)| {
+            let mut placed: Vec<Square> = Vec::new();
+            for square in queens {
+                if !placed.iter().any(|&queen| attacks(queen, square)) {
+                    placed.push(square);
+                }
             }
-        }
-        let mut forbidden = random_squares(rng, n, n, holes);
-        // A count takes a short cut on a board that is its own mirror image.
-        if rng.bool() {
-            forbidden.extend(forbidden.clone().into_iter().map(|(row, column)| (row, n - 1 - column)));
-        }
-        forbidden.retain(|square| !placed.contains(square));
-        Self { n, placed, forbidden, unique: false }
+            // A count takes a short cut on a board that is its own mirror image.
+            if is_symmetric {
+                forbidden.extend(forbidden.clone().into_iter().map(|(row, column)| (row, n - 1 - column)));
+            }
+            forbidden.retain(|square| !placed.contains(square));
+            Self { n, placed, forbidden, unique: false }
+        })
+    }
+
+    pub fn random(rng: &mut Rng) -> Self {
+        sample(Self::any(), rng)
     }
 
     /// A large board on which all but a few queens of one solution are placed.
-    fn nearly_solved(rng: &mut Rng, n: i32) -> Self {
+    fn nearly_solved(n: i32) -> impl Strategy<Value = Self> {
         // Queens a knight's jump apart solve these sizes.
         assert!(!matches!(n % 6, 2 | 3) || n == 32);
         let column = |row: i32| match (n, row < n / 2) {
@@ -68,10 +74,11 @@ impl Puzzle {
             (_, true) => 2 * row + 1,
             (_, false) => 2 * (row - n / 2),
         };
-        let mut placed: Vec<_> = (0..n).map(|row| (row, column(row))).collect();
-        rng.shuffle(&mut placed);
-        placed.truncate(n as usize - rng.usize(..=14));
-        Self { placed, ..Self::free(n, false) }
+        let solution: Vec<_> = (0..n).map(|row| (row, column(row))).collect();
+        (Just(solution).prop_shuffle(), 0..=14usize).prop_map(move |(mut placed, open_rows)| {
+            placed.truncate(n as usize - open_rows);
+            Self { placed, ..Self::free(n, false) }
+        })
     }
 
     pub fn count_request(&self) -> CountSolutionsRequest {
@@ -80,7 +87,8 @@ impl Puzzle {
     }
 
     pub fn list_request(&self) -> ListSolutionsRequest {
-        let (placed, forbidden) = (to_api(&self.placed), to_api(&self.forbidden));
+        let placed = to_api(&self.placed);
+        let forbidden = to_api(&self.forbidden);
         ListSolutionsRequest { n: self.n as u32, placed, forbidden, unique: self.unique, options: None }
     }
 
@@ -96,11 +104,8 @@ impl Puzzle {
     }
 }
 
-fn samples() -> Vec<Puzzle> {
-    let mut rng = Rng::with_seed(3);
+fn special_boards() -> Vec<Puzzle> {
     let mut all: Vec<_> = (1..=12).flat_map(|n| [Puzzle::free(n, false), Puzzle::free(n, true)]).collect();
-    all.extend((0..200).map(|_| Puzzle::random(&mut rng)));
-    all.extend([16, 17, 19, 22, 25, 28, 29, 31, 32].repeat(4).into_iter().map(|n| Puzzle::nearly_solved(&mut rng, n)));
     // A queen in the middle column leaves an odd board its own mirror image.
     all.extend((0..9).map(|row| Puzzle { placed: vec![(row, 4)], ..Puzzle::free(9, false) }));
     all.push(Puzzle { forbidden: (0..8).map(|column| (5, column)).collect(), ..Puzzle::free(8, false) });
@@ -114,7 +119,8 @@ async fn assert_published_counts(sides: RangeInclusive<usize>) {
             let whole = Puzzle::free(n as i32, unique).count_request();
             assert_eq!(client.ask(whole.clone()).await.sum, Some(Sum::Count(expected)), "{whole:?}");
 
-            let (count, mut eighths) = (2 + n as u32 % 6, 0);
+            let count = 2 + n as u32 % 6;
+            let mut eighths = 0;
             for index in 0..count {
                 let options = api::CountOptions { shard: Some(api::Shard { index, count }), ..Default::default() };
                 let shard = CountSolutionsRequest { options: Some(options), ..whole.clone() };
@@ -176,25 +182,38 @@ async fn naucks_problem_of_1850_has_two_completions() {
 }
 
 /// The API does not choose the width, so the narrower ones are asked of the library.
-#[tokio::test]
-async fn counts_and_lists_match_backtracking_at_every_vector_width() {
-    let client = Client::start();
-    for puzzle in samples() {
-        let expected = puzzle.solutions();
-        let (count, is_countable) = (expected.len() as u64, puzzle.n <= 28);
-        let list = client.list(ListSolutionsRequest { options: packed(), ..puzzle.list_request() }).await;
-        assert!(list.packed_solutions == expected.concat(), "{puzzle:?}");
+async fn assert_matches_backtracking(client: &Client, puzzle: Puzzle) {
+    let expected = puzzle.solutions();
+    let count = expected.len() as u64;
+    let is_countable = puzzle.n <= 28;
+    let list = client.list(ListSolutionsRequest { options: packed(), ..puzzle.list_request() }).await;
+    assert!(list.packed_solutions == expected.concat(), "{puzzle:?}");
+    if is_countable {
+        assert_eq!(client.ask(puzzle.count_request()).await.sum, Some(Sum::Count(count)), "{puzzle:?}");
+    }
+    for level in levels() {
+        let board = puzzle.board().with_level(level);
+        assert!(board.list().whole() == expected.concat(), "{level:?} {puzzle:?}");
         if is_countable {
-            assert_eq!(client.ask(puzzle.count_request()).await.sum, Some(Sum::Count(count)), "{puzzle:?}");
+            assert_eq!(board.count(Shard::WHOLE).unwrap().whole(), count, "{level:?} {puzzle:?}");
         }
-        for level in levels() {
-            let board = puzzle.board().with_level(level);
-            assert!(board.list().whole() == expected.concat(), "{level:?} {puzzle:?}");
-            if is_countable {
-                let sum = board.count(Shard::WHOLE).unwrap().whole();
-                assert_eq!(sum, count, "{level:?} {puzzle:?}");
-            }
-        }
+    }
+}
+
+#[tokio::test]
+async fn special_boards_match_backtracking_at_every_vector_width() {
+    let client = Client::start();
+    for puzzle in special_boards() {
+        assert_matches_backtracking(&client, puzzle).await;
+    }
+}
+
+#[test]
+fn random_boards_match_backtracking_at_every_vector_width() {
+    let checker = Checker::start();
+    checker.check(200, Puzzle::any(), assert_matches_backtracking);
+    for n in [16, 17, 19, 22, 25, 28, 29, 31, 32] {
+        checker.check(4, Puzzle::nearly_solved(n), assert_matches_backtracking);
     }
 }
 

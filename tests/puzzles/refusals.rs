@@ -136,7 +136,8 @@ async fn klotski_cases_and_goals() {
 /// A later release may know more values. This one must not take them for its default.
 #[tokio::test]
 async fn unknown_enum_values() {
-    let (client, start) = (Client::start(), by_code(CLASSIC));
+    let client = Client::start();
+    let start = by_code(CLASSIC);
     let options = Some(ListOptions { encoding: 9, ..Default::default() });
     client.refuses(ListCasesRequest { options, ..Default::default() }, "options.encoding", "9").await;
     client.refuses(ListCasesRequest { metric: 9, ..Default::default() }, "metric", "9").await;
@@ -166,7 +167,8 @@ async fn blokus() {
 #[tokio::test]
 async fn safe_squares() {
     let client = Client::start();
-    let (many, one) = (to_api(&Vec::from_iter(squares(1000, 100))), [square(1, 2)]);
+    let many = to_api(&Vec::from_iter(squares(1000, 100)));
+    let one = [square(1, 2)];
     let crowded = json!({ "rows": 1000, "columns": 1000, "pawns": many, "queens": [square(0, 999)] });
     for (board, field, cause) in [
         (json!(null), "board", "is required"),

@@ -3,16 +3,19 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
+use proptest::prelude::*;
 use puzzled::api::{ChessBoard, CountSafeSquaresRequest, ListEnd, MarkBoardRequest};
 
 use crate::{
     client::{Client, assert_limited, to_api},
-    reference::safe_squares::Board,
+    property::Checker,
+    reference::{any_squares, safe_squares::Board},
 };
 
 pub fn count_request(board: &Board) -> CountSafeSquaresRequest {
     let [queens, knights, pawns] = [&board.queens, &board.knights, &board.pawns].map(|squares| to_api(squares));
-    let (rows, columns) = (board.rows as u32, board.columns as u32);
+    let rows = board.rows as u32;
+    let columns = board.columns as u32;
     CountSafeSquaresRequest { board: Some(ChessBoard { rows, columns, queens, knights, pawns }) }
 }
 
@@ -41,16 +44,28 @@ async fn the_contest_examples_have_their_answers() {
     }
 }
 
-#[tokio::test]
-async fn random_boards_match_the_walk() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(4));
+fn any_board(rows: i32, columns: i32, most_pieces: usize) -> impl Strategy<Value = Board> {
+    (any_squares(rows, columns, most_pieces), prop::collection::vec(0..3usize, most_pieces)).prop_map(
+        move |(squares, kinds)| {
+            let mut board = Board { rows, columns, ..Board::default() };
+            for (square, kind) in squares.into_iter().zip(kinds) {
+                [&mut board.pawns, &mut board.knights, &mut board.queens][kind].push(square);
+            }
+            board
+        },
+    )
+}
+
+#[test]
+fn random_boards_match_the_walk() {
+    let checker = Checker::start();
     // Rows are worked 64 squares at a time, and drawn 8 at a time.
     let sides = [1, 2, 3, 7, 8, 9, 31, 62, 63, 64, 65, 66, 127, 128, 129, 200];
     for rows in sides {
         for columns in sides {
             for most_pieces in [4, rows + columns, rows * columns] {
-                let pieces = rng.usize(..=most_pieces as usize);
-                assert_matches_walk(&client, &Board::random(&mut rng, rows, columns, pieces)).await;
+                let boards = any_board(rows, columns, most_pieces as usize);
+                checker.check(1, boards, async |client, board| assert_matches_walk(client, &board).await);
             }
         }
     }
@@ -58,7 +73,8 @@ async fn random_boards_match_the_walk() {
 
 #[tokio::test]
 async fn large_and_narrow_boards_match_the_walk() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(5));
+    let client = Client::start();
+    let mut rng = Rng::with_seed(5);
     for (rows, columns, pieces) in
         [(1000, 1000, 300), (2500, 700, 100_000), (32_768, 1, 9), (1, 32_768, 9), (32_768, 5, 999), (5, 32_768, 999)]
     {
@@ -68,7 +84,8 @@ async fn large_and_narrow_boards_match_the_walk() {
 
 #[tokio::test]
 async fn a_limit_cuts_the_grid_short() {
-    let (client, board) = (Client::start(), Board::random(&mut Rng::with_seed(6), 900, 2000, 500));
+    let client = Client::start();
+    let board = Board::random(&mut Rng::with_seed(6), 900, 2000, 500);
     let grid = board.marked();
     for limit in [0, 1, 500, 899, 900, 901].map(Some) {
         let list = client.list(mark_request(&board, false, limit)).await;
@@ -94,7 +111,8 @@ async fn the_largest_board_with_the_most_pieces_is_counted_and_drawn() {
     let outside = (SIDE * SIDE - CORNER * CORNER) as u64;
     assert_eq!(client.ask(count_request(&large)).await.count, outside + small.safe_squares());
 
-    let (empty, corner) = (vec![b'.'; SIDE as usize], small.marked());
+    let empty = vec![b'.'; SIDE as usize];
+    let corner = small.marked();
     let mut endings = std::iter::repeat_n(&[][..], (SIDE - CORNER) as usize).chain(corner.iter().map(Vec::as_slice));
     let check = async |page: puzzled::api::MarkBoardResponse| {
         for (row, ending) in page.rows.iter().zip(&mut endings) {
@@ -111,7 +129,8 @@ async fn the_largest_board_with_the_most_pieces_is_counted_and_drawn() {
 
 /// Adds empty rows above the pieces, and as many columns to their left.
 fn shift(board: &mut Board, by: i32) {
-    (board.rows, board.columns) = (board.rows + by, board.columns + by);
+    board.rows += by;
+    board.columns += by;
     for square in [&mut board.queens, &mut board.knights, &mut board.pawns].into_iter().flatten() {
         *square = (square.0 + by, square.1 + by);
     }

@@ -114,7 +114,8 @@ async fn a_token_holds_when_the_extra_columns_change() {
 
 #[tokio::test]
 async fn a_token_that_is_cut_or_has_any_character_changed_is_refused() {
-    let (client, list) = (Client::start(), solutions(Puzzle::free(8, false)));
+    let client = Client::start();
+    let list = solutions(Puzzle::free(8, false));
     let token = token(&client, &list, None, 9).await;
     let mut damaged = vec![format!("{token}A"), token.repeat(2), "not a token".into(), "é".into()];
     for at in 0..token.len() {

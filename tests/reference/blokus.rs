@@ -107,7 +107,8 @@ impl Board {
     /// A piece that would lie along a cell still to be covered is passed over, since nothing could
     /// cover that cell afterwards. No other choice rules out a later one, so none is taken back.
     pub fn is_valid(&self) -> bool {
-        let (mut game, mut uncovered) = (Game::new(self.cleared()), self.own_cells());
+        let mut game = Game::new(self.cleared());
+        let mut uncovered = self.own_cells();
         while !uncovered.is_empty() {
             let fits = |cells: &[Square]| {
                 cells.iter().all(|&cell| self.holds(cell, OWN))

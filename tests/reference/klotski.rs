@@ -66,7 +66,7 @@ impl Case {
     pub fn from_code(code: u64) -> Option<Self> {
         let head = i32::try_from(code >> 32).ok()?;
         let mut blocks = vec![Block { corner: (head / COLUMNS, head % COLUMNS), shape: Shape::Big }];
-        let mut digits = (0..16).rev().map(|place| (code >> (2 * place)) as usize & 3);
+        let mut digits = (0..16).rev().map(|digit| (code >> (2 * digit)) as usize & 3);
         for corner in squares(ROWS, COLUMNS) {
             if !blocks.iter().any(|block| block.cells().any(|cell| cell == corner)) {
                 let shape =
@@ -81,7 +81,8 @@ impl Case {
     }
 
     pub fn code(&self) -> u64 {
-        let (big, grid) = (self.big(), self.grid());
+        let big = self.big();
+        let grid = self.grid();
         let mut digits = squares(ROWS, COLUMNS).filter_map(|cell| match grid[index(cell)] {
             None => Some(0),
             Some(block) => (block.corner == cell && block.shape != Shape::Big).then_some(block.shape as u64),
@@ -126,7 +127,8 @@ impl Case {
 
     pub fn mirrored(&self, left_right: bool, top_bottom: bool) -> Self {
         let mirror = |&block: &Block| {
-            let ((row, column), (rows, columns)) = (block.corner, block.size());
+            let (row, column) = block.corner;
+            let (rows, columns) = block.size();
             let row = if top_bottom { ROWS - rows - row } else { row };
             let column = if left_right { COLUMNS - columns - column } else { column };
             Block { corner: (row, column), ..block }

@@ -1,5 +1,5 @@
-//! Slow, obvious solvers, which the tests hold the fast ones to and the benchmark times. They share
-//! no code with the library, and need only `fastrand`.
+//! Slow, obvious solvers, which the tests hold the fast ones to, and random inputs for them. They share no code
+//! with the library.
 
 // Each program that includes this module uses a part of it.
 #![allow(dead_code)]
@@ -9,6 +9,12 @@ pub mod klotski;
 pub mod moves;
 pub mod queens;
 pub mod safe_squares;
+
+use proptest::{
+    prelude::*,
+    strategy::ValueTree,
+    test_runner::{RngSeed, TestRunner},
+};
 
 /// A row and a column, from 0 at the top left.
 pub type Square = (i32, i32);
@@ -39,8 +45,21 @@ pub fn random_squares(rng: &mut fastrand::Rng, rows: i32, columns: i32, count: u
     all
 }
 
+/// Any set of up to `most` squares of a board, in any order.
+pub fn any_squares(rows: i32, columns: i32, most: usize) -> impl Strategy<Value = Vec<Square>> + use<> {
+    let all: Vec<_> = squares(rows, columns).collect();
+    let most = most.min(all.len());
+    prop::sample::subsequence(all, 0..=most).prop_shuffle()
+}
+
 /// Settings for a property test that tries the same `cases` inputs on every run.
-pub fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(2056);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+pub fn seeded(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(2056);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, max_shrink_iters: 2000, ..Default::default() }
+}
+
+/// One value of a strategy, for a test that has a generator of its own.
+pub fn sample<S: Strategy>(strategy: S, rng: &mut fastrand::Rng) -> S::Value {
+    let mut runner = TestRunner::new(ProptestConfig { rng_seed: RngSeed::Fixed(rng.u64(..)), ..seeded(1) });
+    strategy.new_tree(&mut runner).unwrap().current()
 }

@@ -59,7 +59,8 @@ impl Board {
 
     /// Marks the square if it is an empty one of the board, and says whether it was.
     fn attack(&self, grid: &mut [Vec<u8>], square: Square) -> bool {
-        let (row, column) = (square.0 as usize, square.1 as usize);
+        let row = square.0 as usize;
+        let column = square.1 as usize;
         let empty = on_board(square, self.rows, self.columns) && matches!(grid[row][column], b'.' | b'*');
         if empty {
             grid[row][column] = b'*';

@@ -20,11 +20,13 @@ const PACKED_DIGEST: &str = "57b57577e5e8088ab3070e12c193d4e54bb8339e40894f5671e
 
 /// A line for each case: its code, and its info if the response has it.
 fn lines(page: &ListCasesResponse) -> Vec<u8> {
-    let (mut text, mut infos) = (Vec::new(), unpack(&page.packed_infos));
+    let mut text = Vec::new();
+    let mut infos = unpack(&page.packed_infos);
     for code in unpack(&page.packed_codes) {
         text.extend((0..9).rev().map(|digit| b"0123456789ABCDEF"[(code >> (4 * digit)) as usize & 15]));
         if let Some(info) = infos.next() {
-            let (type_id, letter) = ((info >> 48) as u8, char::from((info >> 56) as u8));
+            let type_id = (info >> 48) as u8;
+            let letter = char::from((info >> 56) as u8);
             write!(text, " {type_id}-{}{letter}-{}", (info >> 32) as u16, info as u32).unwrap();
         }
         text.push(b'\n');
@@ -97,7 +99,8 @@ async fn the_lengths_of_all_cases_have_the_known_digests_in_each_metric() {
         (150, 275_973_333, "7c4e6967c7deda1dc3b690fe11e70a8374f1702ebb1f33663872e5433e12194c"),
         (179, 373_247_764, "6efffb1c85986534431bc73b952d744cf4611a1926069936b7a156c7a18157ec"),
     ];
-    let (client, mut hardest_of_each) = (Client::start(), Vec::new());
+    let client = Client::start();
+    let mut hardest_of_each = Vec::new();
     for (metric, (longest, sum, digest)) in METRICS.map(metric_number).into_iter().zip(known) {
         let all = ListCasesRequest { metric, with_length: true, options: packed(), ..Default::default() };
         let mut lengths = Vec::new();
@@ -145,7 +148,8 @@ async fn difficulty_filters_keep_what_the_obvious_search_finds() {
             let rated: Vec<_> = cases.iter().map(|case| (Case::code(case), lengths.get(case).copied())).collect();
             for filter in filters {
                 let expected: Vec<_> = rated.iter().copied().filter(|&(_, length)| keeps(filter, length)).collect();
-                let (difficulty, metric) = (Some(filter), metric_number(metric));
+                let difficulty = Some(filter);
+                let metric = metric_number(metric);
                 let request = ListCasesRequest { difficulty, metric, with_length: true, ..all.clone() };
                 assert_eq!(count(&client, &request).await, expected.len() as u64, "{request:?}");
                 let listed = client.list(request.clone()).await.cases;

@@ -60,7 +60,8 @@ async fn the_field_decides_how_an_ambiguous_code_is_read() {
 
 #[tokio::test]
 async fn random_cases_are_described_as_the_grid_has_them_from_every_notation() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(17));
+    let client = Client::start();
+    let mut rng = Rng::with_seed(17);
     let mut cases = vec![case(0), case(0xE_FFFF_FFF0)];
     cases.resize_with(5000, || random_case(&mut rng));
     let outcomes = describe(&client, cases.iter().map(|case| CommonCode(text(case.code())))).await;
@@ -93,7 +94,8 @@ async fn random_cases_are_described_as_the_grid_has_them_from_every_notation() {
 
 #[tokio::test]
 async fn a_number_is_taken_as_a_code_only_if_it_is_one() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(18));
+    let client = Client::start();
+    let mut rng = Rng::with_seed(18);
     let numbers: Vec<_> = (0..5000).map(|_| random_number(&mut rng)).collect();
     let outcomes = describe(&client, numbers.iter().map(|&number| CommonCode(text(number)))).await;
     for (&number, outcome) in numbers.iter().zip(outcomes) {
@@ -112,7 +114,8 @@ async fn a_number_is_taken_as_a_code_only_if_it_is_one() {
 
 #[tokio::test]
 async fn every_case_converts_to_each_notation_and_back() {
-    let (client, mut rank) = (Client::start(), 0);
+    let client = Client::start();
+    let mut rank = 0;
     let there_and_back = async |codes: &Bytes, notation| {
         let there = client.ask(convert_request(Notation::CommonCode, notation, codes.clone())).await.packed_cases;
         let back = client.ask(convert_request(notation, Notation::CommonCode, there.clone())).await.packed_cases;

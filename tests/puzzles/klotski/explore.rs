@@ -57,18 +57,22 @@ fn packed_nodes(page: &ExploreResponse) -> Vec<Node> {
 
 async fn assert_matches_search(client: &Client, rng: &mut Rng, start: &Case, metric: Metric) {
     let graph = graph(start, metric);
-    let (furthest, size) = (graph[graph.len() - 1].0, graph.len() as u64);
+    let furthest = graph[graph.len() - 1].0;
+    let size = graph.len() as u64;
     let mut extents = vec![(None, false, None), (None, true, None), (None, true, Some(1)), (Some(1), false, None)];
     extents.extend([0, rng.u32(..=furthest), furthest + 1].map(|depth| (Some(depth), rng.bool(), None)));
     extents.extend([0, 1, rng.u64(..=size), size].map(|limit| (None, false, Some(limit))));
     extents.push((Some(rng.u32(..=furthest)), rng.bool(), Some(rng.u64(..=size))));
     for (max_depth, furthest_only, limit) in extents {
-        let (start, metric, with_edges) = (by_code(start.code()), metric_number(metric), rng.u8(..4) > 0);
+        let start = by_code(start.code());
+        let metric = metric_number(metric);
+        let with_edges = rng.u8(..4) > 0;
         let request = ExploreRequest { start, metric, max_depth, furthest_only, with_edges, limit, encoding: 0 };
         let expected = expected(&graph, &request);
         for (encoding, read) in [(Encoding::Readable, readable_nodes as fn(&_) -> _), (Encoding::Packed, packed_nodes)]
         {
-            let (request, mut nodes) = (ExploreRequest { encoding: encoding.into(), ..request.clone() }, Vec::new());
+            let request = ExploreRequest { encoding: encoding.into(), ..request.clone() };
+            let mut nodes = Vec::new();
             let progress = client.each_page(request.clone(), async |page| nodes.extend(read(&page))).await;
             assert!(nodes == expected[..assert_limited(&progress, limit, expected.len())], "{request:?}");
         }
@@ -77,7 +81,8 @@ async fn assert_matches_search(client: &Client, rng: &mut Rng, start: &Case, met
 
 #[tokio::test]
 async fn random_explorations_match_the_obvious_search() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(22));
+    let client = Client::start();
+    let mut rng = Rng::with_seed(22);
     for metric in METRICS {
         // Two singles on an otherwise empty board have many neighbours.
         for start in [case(0xF), random_crowded_case(&mut rng), random_crowded_case(&mut rng)] {
@@ -89,7 +94,8 @@ async fn random_explorations_match_the_obvious_search() {
 /// The hardest layout's group is too large for the search that a worker tries first.
 #[tokio::test]
 async fn explorations_of_large_groups_match_the_obvious_search() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(23));
+    let client = Client::start();
+    let mut rng = Rng::with_seed(23);
     for (start, metric) in [(HARDEST, Metric::Moves), (CLASSIC, Metric::Slides), (HARDEST, Metric::Steps)] {
         assert_matches_search(&client, &mut rng, &case(start), metric).await;
     }

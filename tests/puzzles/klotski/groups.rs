@@ -20,7 +20,8 @@ async fn all_groups(client: &Client) -> Vec<Group> {
 #[tokio::test]
 async fn types_are_in_order_and_sum_up_their_groups() {
     let client = Client::start();
-    let (types, groups) = (client.ask(ListTypesRequest {}).await.types, all_groups(&client).await);
+    let types = client.ask(ListTypesRequest {}).await.types;
+    let groups = all_groups(&client).await;
     assert_eq!((types.len(), groups.len()), (203, 25_422));
     assert_eq!(types.iter().map(|summary| summary.cases).sum::<u32>(), CASES);
     assert_eq!(types.iter().map(|summary| summary.patterns).sum::<u32>(), 6577);
@@ -34,7 +35,8 @@ async fn types_are_in_order_and_sum_up_their_groups() {
         let sizes = || groups.iter().map(|group| group.size);
         assert_eq!((summary.cases, Some(summary.largest_group_size)), (sizes().sum(), sizes().max()));
         assert_eq!((summary.groups, summary.patterns), (groups.len() as u32, groups.last().unwrap().pattern_id + 1));
-        let (mix, seed) = (summary.blocks.unwrap(), case(code(&groups[0].seed)));
+        let mix = summary.blocks.unwrap();
+        let seed = case(code(&groups[0].seed));
         let counts = [Shape::Horizontal, Shape::Vertical, Shape::Single].map(|shape| seed.count(shape));
         assert_eq!([mix.horizontal, mix.vertical, mix.single], counts);
         assert_eq!(client.list(message!(ListGroupsRequest { "type_id": type_id })).await.groups, groups);
@@ -83,7 +85,8 @@ fn reached(start: Case) -> Vec<u64> {
 
 #[tokio::test]
 async fn a_group_is_what_its_seed_reaches() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(19));
+    let client = Client::start();
+    let mut rng = Rng::with_seed(19);
     let groups = all_groups(&client).await;
     let by_id: HashMap<_, _> = groups.iter().map(|group| (&group.id, group)).collect();
     let samples = (1..=5).flat_map(|mirror_type| {

@@ -74,7 +74,8 @@ async fn the_classic_and_the_hardest_layouts_take_their_known_lengths() {
 
 #[tokio::test]
 async fn random_cases_get_the_least_shortest_solution_to_any_goal() {
-    let (client, mut rng) = (Client::start(), Rng::with_seed(20));
+    let client = Client::start();
+    let mut rng = Rng::with_seed(20);
     let mut outcomes = [0; 2];
     for metric in METRICS.repeat(8) {
         let start = random_crowded_case(&mut rng);
@@ -91,7 +92,8 @@ async fn random_cases_get_the_least_shortest_solution_to_any_goal() {
 /// The hardest layout's group is too large for the search that a worker tries first.
 #[tokio::test]
 async fn far_goals_get_the_least_shortest_solution() {
-    let (client, start) = (Client::start(), case(HARDEST));
+    let client = Client::start();
+    let start = case(HARDEST);
     let mirror = to_case(&start.mirrored(false, true));
     for (metric, target) in METRICS.into_iter().zip([Some(Target::GoalCell(14)), Some(Target::GoalCell(12)), mirror]) {
         assert!(assert_matches_search(&client, &start, metric, target).await);
@@ -104,7 +106,8 @@ async fn far_goals_get_the_least_shortest_solution() {
 
 #[tokio::test]
 async fn a_goal_may_be_the_start_or_out_of_reach() {
-    let (client, classic) = (Client::start(), case(CLASSIC));
+    let client = Client::start();
+    let classic = case(CLASSIC);
     for target in [to_case(&classic), Some(Target::GoalCell(1))] {
         let solution = client.ask(request(&classic, Metric::Moves, target)).await;
         assert_eq!(assert_replays(&classic, Metric::Moves, &solution), classic);
@@ -120,7 +123,8 @@ async fn a_goal_may_be_the_start_or_out_of_reach() {
 /// tables, whose digests are known.
 #[tokio::test]
 async fn answers_are_legal_and_the_same_cold_and_warm() {
-    let (warm, mut rng) = (Client::start(), Rng::with_seed(21));
+    let warm = Client::start();
+    let mut rng = Rng::with_seed(21);
     for metric in METRICS {
         let number = metric_number(metric);
         warm.ask(message!(CountCasesRequest { "difficulty": { "solvable": true }, "metric": number })).await;
