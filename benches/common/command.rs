@@ -26,7 +26,8 @@ pub fn run(command: &mut Command, input: &[u8], mut output: impl FnMut(&[u8])) -
     command.stdin(Stdio::piped()).stdout(Stdio::piped());
     Sample::of(|| {
         let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-        let (mut stdin, mut stdout) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        let mut stdin = child.stdin.take().unwrap();
+        let mut stdout = child.stdout.take().unwrap();
         std::thread::scope(|scope| {
             // A command that fails may leave its input unread. Its exit status tells.
             scope.spawn(move || _ = stdin.write_all(input));

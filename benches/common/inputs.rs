@@ -15,7 +15,7 @@ use super::reference::blokus;
 pub const ALL_CASES: u64 = 29_334_498;
 pub const CLASSIC: &str = "1A9BF0C00";
 
-pub fn seeded() -> Rng {
+fn seeded() -> Rng {
     Rng::with_seed(2056)
 }
 
@@ -29,7 +29,7 @@ pub fn api_case(code: impl ToString) -> api::Case {
     api::Case { notation: Some(api::case::Notation::CommonCode(code.to_string())) }
 }
 
-pub fn api_squares(squares: &[Square]) -> Vec<api::Square> {
+fn api_squares(squares: &[Square]) -> Vec<api::Square> {
     squares.iter().map(|&square| square.into()).collect()
 }
 
@@ -41,28 +41,28 @@ pub fn pieces<'a>(side: u32, words: impl IntoIterator<Item = &'a str>) -> (Vec<P
             "B" => (Kind::Bishop, api::PieceKind::Bishop),
             _ => (Kind::Queen, api::PieceKind::Queen),
         };
-        let (row, column) = (side - word[2..].parse::<u32>().unwrap(), u32::from(word.as_bytes()[1] - b'a'));
+        let row = side - word[2..].parse::<u32>().unwrap();
+        let column = u32::from(word.as_bytes()[1] - b'a');
         (Piece { kind, square: Square::new(row, column) }, api::Piece { kind: api_kind.into(), row, column })
     };
     words.into_iter().map(piece).unzip()
 }
 
 /// A Blokus board after so many random turns from the top left corner, or as many as there is room for.
-pub fn blokus_game(rng: &mut Rng, side: i32, turns: usize) -> blokus::Board {
+pub fn blokus_rows(side: i32, turns: usize) -> Vec<String> {
     // The reference tries every cell at every turn, so a large board is played in its corner only.
     let corner = blokus::Board { starts: vec![(0, 0)], ..blokus::Board::empty(side.min(20)) };
     let mut board = blokus::Board::empty(side);
-    blokus::Game::random(rng, corner, turns)
-        .board
-        .own_cells()
-        .into_iter()
-        .for_each(|cell| board.set(cell, blokus::OWN));
-    board
+    for cell in blokus::Game::random(&mut seeded(), corner, turns).board.own_cells() {
+        board.set(cell, blokus::OWN);
+    }
+    board.rows()
 }
 
 /// Distinct squares, without end. The caller must take fewer than the board has.
-pub fn random_squares(rows: u32, columns: u32) -> impl Iterator<Item = Square> {
-    let (mut rng, mut seen) = (seeded(), HashSet::new());
+fn random_squares(rows: u32, columns: u32) -> impl Iterator<Item = Square> {
+    let mut rng = seeded();
+    let mut seen = HashSet::new();
     std::iter::repeat_with(move || Square::new(rng.u32(..rows), rng.u32(..columns)))
         .filter(move |&square| seen.insert(square))
 }
@@ -84,6 +84,11 @@ impl ChessBoard {
     pub fn check(&self) -> safe_squares::Board {
         let [queens, knights, pawns] = &self.pieces;
         safe_squares::Board::new(self.rows, self.columns, queens, knights, pawns).unwrap()
+    }
+
+    /// As the command reads it.
+    pub fn drawing(&self) -> String {
+        self.check().draw(false).collect::<Vec<_>>().join("\n")
     }
 
     pub fn message(&self) -> Option<api::ChessBoard> {

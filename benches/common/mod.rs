@@ -1,7 +1,7 @@
-//! What `speed` and `sweep` share.
+//! What `speed` and `rates` share.
 
 // Each of them uses a part of this module.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 pub mod ceiling;
 pub mod client;
@@ -27,7 +27,7 @@ pub struct Sample {
     /// A count or checksum, on which every way of doing the work must agree.
     pub answer: u64,
     pub seconds: f64,
-    /// Peak memory in `speed`, and the bytes sent and received in `sweep`.
+    /// The peak memory, or 0 if it is not known.
     pub bytes: u64,
 }
 
@@ -68,6 +68,13 @@ pub fn main(benchmark: fn(&Filter), child: fn(&str)) {
         _ if flags.is_empty() => eprintln!("nothing is timed without --bench, which `cargo bench` passes"),
         _ => benchmark(&Filter(arguments)),
     }
+}
+
+/// None if there are no figures.
+pub fn median(mut figures: Vec<f64>) -> Option<f64> {
+    figures.sort_by(f64::total_cmp);
+    let upper = *figures.get(figures.len() / 2)?;
+    Some(upper.midpoint(figures[(figures.len() - 1) / 2]))
 }
 
 /// Three significant digits.

@@ -6,19 +6,19 @@ pub use puzzled::api::{batch_answer::Response as Answer, batch_item::Request as 
 
 use super::client::{Client, decode, encode};
 
-pub const RUN_BATCH: &str = "BatchService/RunBatch";
+const RUN_BATCH: &str = "BatchService/RunBatch";
 /// The size that the API recommends.
-const ITEMS_A_MESSAGE: usize = 1000;
+const ITEMS_PER_MESSAGE: usize = 1000;
 
 /// A question as a call of its own.
-pub struct Unary {
-    pub method: &'static str,
-    pub request: Bytes,
-    pub read: fn(Bytes) -> Answer,
+struct Unary {
+    method: &'static str,
+    request: Bytes,
+    read: fn(Bytes) -> Answer,
 }
 
 impl Unary {
-    pub fn new(question: &Question) -> Self {
+    fn new(question: &Question) -> Self {
         macro_rules! by_method {
             ($($service:ident: $($method:ident)*;)*) => {
                 match question {$($(
@@ -42,31 +42,33 @@ impl Unary {
 
 /// Makes one call, and gives its answer's [`figure`].
 pub fn ask(client: &Client, question: &Question) -> u64 {
-    let (Unary { method, request, read }, mut sum) = (Unary::new(question), 0);
+    let Unary { method, request, read } = Unary::new(question);
+    let mut sum = 0;
     client.call(method, [request], |bytes| sum += figure(&read(bytes)));
     sum
 }
 
 /// The questions as messages of `RunBatch`, which are encoded as they are taken.
-pub fn batches(questions: Vec<Question>) -> impl Iterator<Item = Bytes> + Send + 'static {
+fn batches(questions: Vec<Question>) -> impl Iterator<Item = Bytes> + Send + 'static {
     let mut items = questions
         .into_iter()
         .zip(0u32..)
         .map(|(question, id)| api::BatchItem { id: id.to_string(), request: Some(question) });
     std::iter::from_fn(move || {
-        let items: Vec<_> = items.by_ref().take(ITEMS_A_MESSAGE).collect();
+        let items: Vec<_> = items.by_ref().take(ITEMS_PER_MESSAGE).collect();
         (!items.is_empty()).then(|| encode(&api::RunBatchRequest { items }))
     })
 }
 
 /// The [`figure`] of each answer in a response of `RunBatch`.
-pub fn figures(response: Bytes) -> impl Iterator<Item = u64> {
+fn figures(response: Bytes) -> impl Iterator<Item = u64> {
     decode::<api::RunBatchResponse>(response).answers.into_iter().map(|answer| figure(&answer.response.unwrap()))
 }
 
 /// Sends the questions through one stream, and gives each answer's [`figure`].
 pub fn ask_all(client: &Client, questions: Vec<Question>) -> Vec<u64> {
-    let (count, mut all) = (questions.len(), Vec::new());
+    let count = questions.len();
+    let mut all = Vec::new();
     client.call(RUN_BATCH, batches(questions), |response| all.extend(figures(response)));
     assert_eq!(all.len(), count, "every item is answered");
     all
@@ -83,9 +85,16 @@ pub fn figure(answer: &Answer) -> u64 {
         Answer::ListTypes(answer) => answer.types.iter().map(|summary| u64::from(summary.groups)).sum(),
         Answer::DescribeGroup(answer) => answer.group.as_ref().unwrap().size.into(),
         Answer::DescribeCases(answer) => {
-            answer.cases.iter().filter(|case| matches!(case.outcome, Some(Outcome::Description(_)))).count() as u64
+            let case_id = |case: &api::DescribedCase| match &case.outcome {
+                Some(Outcome::Description(description)) => u64::from(description.case_id),
+                other => panic!("a case was not described: {other:?}"),
+            };
+            answer.cases.iter().map(case_id).sum()
         }
-        Answer::ConvertCases(answer) => answer.packed_cases.len() as u64,
+        // Of infos, these are the case ids.
+        Answer::ConvertCases(answer) => {
+            answer.packed_cases.as_chunks().0.iter().map(|&packed| u64::from_le_bytes(packed) % (1 << 32)).sum()
+        }
         Answer::Solve(answer) => answer.moves.len() as u64,
         Answer::ValidateBoard(answer) => (answer.pieces.len() + answer.violations.len()) as u64,
         Answer::CountSafeSquares(answer) => answer.count,

@@ -6,7 +6,7 @@ use crate::{
     common::{
         Sample,
         client::Client,
-        inputs::{CLASSIC, ChessBoard, api_case, blokus_game, pieces, seeded},
+        inputs::{CLASSIC, ChessBoard, api_case, blokus_rows, pieces},
         questions::{Question, ask, ask_all},
     },
     on_new_worker,
@@ -28,10 +28,7 @@ fn mix() -> [Question; 5] {
         }),
         Question::CountSolutions(api::CountSolutionsRequest { n: 6, ..Default::default() }),
         Question::DescribeCases(api::DescribeCasesRequest { cases: vec![api_case(CLASSIC)] }),
-        Question::ValidateBoard(api::ValidateBoardRequest {
-            rows: blokus_game(&mut seeded(), 8, 3).rows(),
-            start_cells: Vec::new(),
-        }),
+        Question::ValidateBoard(api::ValidateBoardRequest { rows: blokus_rows(8, 3), start_cells: Vec::new() }),
         Question::CountSafeSquares(api::CountSafeSquaresRequest { board: ChessBoard::random(8, 8, 6).message() }),
     ]
 }
@@ -39,7 +36,8 @@ fn mix() -> [Question; 5] {
 /// The time includes the client's encoding and decoding. The answer is the mean over the rounds of the mix.
 fn time(items: usize, send: fn(&Client, Vec<Question>) -> Vec<u64>) -> Sample {
     let mix = mix();
-    let (rounds, questions) = ((items / mix.len()) as u64, mix.iter().cycle().take(items).cloned().collect());
+    let rounds = (items / mix.len()) as u64;
+    let questions = mix.iter().cycle().take(items).cloned().collect();
     on_new_worker(&[], |client| {
         send(client, mix.to_vec());
         Sample::of(|| send(client, questions).iter().sum::<u64>() / rounds).per(items)

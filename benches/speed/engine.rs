@@ -46,7 +46,6 @@ pub fn run(task: &str) {
     let list = |with_info| tables.list(Selection { with_info, ..Selection::default() }).unwrap();
 
     command::print_report(match task {
-        "cases" => checked_afterwards(|| list(false).whole(), |cases| code_sum(&cases.codes)),
         "cases in pieces" => Sample::of(|| list(false).pieces(PIECE).map(|cases| code_sum(&cases.codes)).sum()),
         "infos" => Sample::of(|| list(true).pieces(PIECE).map(|cases| id_sum(&cases.infos)).sum()),
         "distances" => checked_afterwards(
@@ -60,9 +59,7 @@ pub fn run(task: &str) {
 fn convert(task: &str, tables: &Tables, codes: &[CommonCode]) -> Sample {
     let infos = tables.infos(codes);
     match task {
-        "identify" => second_pass(|| codes.iter().map(|&code| ids(&tables.info(code))).sum()),
         "identify in bulk" => second_pass(|| codes.chunks(STRETCH).map(|some| id_sum(&tables.infos(some))).sum()),
-        "locate" => second_pass(|| infos.iter().map(|&info| tables.code(info).unwrap().value()).sum()),
         "locate in bulk" => {
             second_pass(|| infos.chunks(STRETCH).map(|some| code_sum(&tables.codes(some).unwrap())).sum())
         }

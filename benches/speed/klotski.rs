@@ -34,21 +34,22 @@ pub fn rows() -> Vec<Row> {
     vec![
         peer("cases", String::new, 1)
             .line("All Klotski cases, in process, in pieces", 20.0, library("cases in pieces", String::new, 1))
-            .line("All Klotski cases, in process, as one `Vec`", 20.0, library("cases", String::new, 1))
             .line("All Klotski cases, packed, from a new worker", 4.0, || receive_all(false)),
         peer("infos", String::new, 1)
             .runs(3)
             .memory(2.0)
             .line("Every case's info, in process, in pieces, from nothing", 10.0, library("infos", String::new, 1))
             .line("Every case's info, packed, from a new worker", 10.0, || receive_all(true)),
-        peer("identify", converted, CONVERTED)
-            .runs(3)
-            .line("Code to info, warm, one at a time", 4.0, library("identify", converted, CONVERTED))
-            .line("Code to info, warm, in bulk", 4.0, library("identify in bulk", converted, CONVERTED)),
-        peer("locate", converted, CONVERTED)
-            .runs(3)
-            .line("Info to code, warm, one at a time", 1.0, library("locate", converted, CONVERTED))
-            .line("Info to code, warm, in bulk", 1.0, library("locate in bulk", converted, CONVERTED)),
+        peer("identify", converted, CONVERTED).runs(3).line(
+            "Code to info, warm, in bulk",
+            4.0,
+            library("identify in bulk", converted, CONVERTED),
+        ),
+        peer("locate", converted, CONVERTED).runs(3).line(
+            "Info to code, warm, in bulk",
+            1.0,
+            library("locate in bulk", converted, CONVERTED),
+        ),
         peer("solve", || format!("{CLASSIC}\n").repeat(SOLVED_AGAIN), SOLVED_AGAIN)
             .answer(81 * SOLVED_AGAIN as u64)
             .line("Solve the classic layout, first call on a new worker", 2.0, || solve_classic(0, 1))

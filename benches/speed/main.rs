@@ -9,7 +9,6 @@
 //! [`peers`] says how to supply the peers, and [`row`] how a figure is taken.
 
 mod batch;
-mod boards;
 #[path = "../common/mod.rs"]
 mod common;
 mod engine;
@@ -28,7 +27,7 @@ fn main() {
 
 fn benchmark(filter: &Filter) {
     row::print_header();
-    let sections = [klotski::rows, queens::rows, moves::rows, boards::rows, batch::rows, threads::rows];
+    let sections = [klotski::rows, queens::rows, moves::rows, batch::rows, threads::rows];
     sections.into_iter().flat_map(|rows| rows()).for_each(|row| row.measure(filter));
 }
 

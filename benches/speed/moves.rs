@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use puzzled::{
-    Job, Shard, api,
+    api,
     moves::{DEFAULT_SIDE, Piece, Position},
 };
 
@@ -24,7 +24,7 @@ const COUNTED: [&str; 4] = ["Qd5", "Rb8", "Rh2", "Rc1"];
 const LISTED: [&str; 6] = ["Qb2", "Qc4", "Qe3", "Qg5", "Qb6", "Qd7"];
 
 fn count(pieces: &[Piece]) -> u64 {
-    Position::new(DEFAULT_SIDE, pieces.to_vec()).unwrap().count(Shard::WHOLE).whole()
+    Position::new(DEFAULT_SIDE, pieces.to_vec()).unwrap().combination_count()
 }
 
 pub fn rows() -> Vec<Row> {

@@ -29,7 +29,7 @@ pub fn rows() -> Vec<Row> {
     [(16, 5), (17, 5), (18, 5), (19, 1), (20, 1)].map(count).into_iter().chain([list]).collect()
 }
 
-pub fn list_16(client: &Client) -> Sample {
+fn list_16(client: &Client) -> Sample {
     let request = api::ListSolutionsRequest { n: 16, options: Some(packed()), ..Default::default() };
     Sample::of(|| {
         client.sum(LIST_SOLUTIONS, &request, |page: api::ListSolutionsResponse| page.packed_solutions.len() / 16)

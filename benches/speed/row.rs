@@ -63,7 +63,9 @@ impl Row {
             self.runs = runs.parse().ok().filter(|&runs| runs > 0).expect("BENCH_RUNS must be 1 or more");
         }
 
-        let (mut theirs, mut ours, mut answer) = (Vec::new(), vec![Vec::new(); self.lines.len()], self.answer);
+        let mut theirs = Vec::new();
+        let mut ours = vec![Vec::new(); self.lines.len()];
+        let mut answer = self.answer;
         let mut check = |name: &str, sample: Sample| {
             assert_eq!(sample.answer, *answer.get_or_insert(sample.answer), "{name}: the answers differ");
             sample
@@ -90,14 +92,13 @@ impl Row {
         let result = ratio.map_or("not compared", |ratio| if ratio >= target { "met" } else { "**missed**" });
         let [ours, theirs] = figures.map(|figure| figure.map_or("–".into(), show));
         let ratio = ratio.map_or("–".into(), |ratio| rounded(ratio) + "×");
-        let (target, Self { runs, peer_name, .. }) = ((target * 100.0).round() / 100.0, self);
+        let target = (target * 100.0).round() / 100.0;
+        let Self { runs, peer_name, .. } = self;
         println!("| {name} | {ours} | {theirs} | {ratio} | {target}× | {result} | {runs} | {peer_name} |");
     }
 }
 
 /// None if the figure was not reported.
 fn median(samples: &[Sample], figure: fn(&Sample) -> f64) -> Option<f64> {
-    let mut figures: Vec<_> = samples.iter().map(figure).filter(|&figure| figure > 0.0).collect();
-    figures.sort_by(f64::total_cmp);
-    figures.get(figures.len() / 2).copied()
+    common::median(samples.iter().map(figure).filter(|&figure| figure > 0.0).collect())
 }

@@ -16,8 +16,6 @@ use crate::{
 pub fn rows() -> Vec<Row> {
     vec![
         row("queens count n=18", count_queens).answer(queens::solutions(18)),
-        // With one thread, the transport and the client have the other core to themselves.
-        row("queens list n=16, packed", queens::list_16).answer(queens::solutions(16)),
         row("moves count, nine pieces", count_moves),
     ]
 }
