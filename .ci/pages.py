@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-PAGES = ["README.md", "docs/api.md", "docs/puzzles.md", "docs/clients.md"]
+PAGES = ["README.md", "docs/api.md", "docs/puzzles.md", "docs/clients.md", "docs/library.md"]
 SHOWN_ADDRESS = "127.0.0.1:50051"
 # Seconds. A command may have to compile first.
 TIMEOUT = 1200

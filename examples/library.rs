@@ -2,10 +2,7 @@
 
 use std::error::Error;
 
-use puzzled::{
-    Job,
-    klotski::{CommonCode, Difficulty, Goal, Metric, Scope, Selection, Tables},
-};
+use puzzled::klotski::{CommonCode, Difficulty, Goal, Metric, Scope, Selection, Tables};
 
 fn main() -> Result<(), Box<dyn Error>> {
     // Tables are built when first needed, so keep one set for all your questions.
@@ -17,9 +14,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         with_length: true,
         ..Selection::default()
     };
-    let cases = tables.list(solvable)?.whole();
-    let (_, &hardest) = cases.lengths.iter().zip(&cases.codes).max().ok_or("no case is solvable")?;
-    println!("the hardest of {} solvable cases: {}", cases.codes.len(), hardest.grid());
+    let cases: Vec<_> = tables.cases(solvable)?.collect();
+    let hardest = cases.iter().max_by_key(|case| case.length).ok_or("no case is solvable")?.code;
+    println!("the hardest of {} solvable cases: {}", cases.len(), hardest.grid());
 
     for metric in Metric::ALL {
         let solution = tables.solve(hardest, metric, Goal::STANDARD, false).ok_or("it has no solution")?;

@@ -63,3 +63,8 @@ mod work;
 
 pub use puzzles::*;
 pub use work::{Job, ListJob, Shard, ShardError};
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
