@@ -120,6 +120,14 @@ fn a_label_with_a_shape_is_not_an_empty_cell() {
     assert_eq!(layout.case().to_string(), "1A9BF0C00");
 }
 
+#[test]
+fn shapes_can_name_the_labels_that_are_their_own_punctuation() {
+    let text = ",=2x2,==1x2,x=1x1";
+    assert_eq!(text.parse::<Shapes>().unwrap().to_string(), text);
+    let layout = Layout::read_as(",,==/,,x./..../..../....", &shapes("x=1x1, ,=2x2,==1x2")).unwrap();
+    assert_eq!(layout.case().grid(), "AABB/AAC./..../..../....");
+}
+
 /// The case's 20 labels. `label` is given a block's number, the block, and whether the cell is its first.
 fn draw(case: &Case, empty: &str, label: impl Fn(usize, Block, bool) -> String) -> Vec<String> {
     let mut cells = vec![empty.to_owned(); 20];

@@ -29,7 +29,7 @@ impl FromStr for Shapes {
             (!label.trim().is_empty()).then(|| (label.trim().to_owned(), shape))
         };
         let mut shapes = Self(Vec::new());
-        for entry in text.split(',') {
+        for entry in entries(text) {
             let (label, shape) = parse(entry).ok_or_else(|| Error::MalformedShape(excerpt(entry)))?;
             if shapes.get(&label).is_some() {
                 return Err(Error::RepeatedShapeLabel(excerpt(&label)));
@@ -38,6 +38,16 @@ impl FromStr for Shapes {
         }
         Ok(shapes)
     }
+}
+
+/// Splits at commas, except for one that starts an entry: a comma can be a label too.
+fn entries(text: &str) -> impl Iterator<Item = &str> {
+    let mut has_label = false;
+    text.split(move |character: char| {
+        let is_separator = has_label && character == ',';
+        has_label = !is_separator && (has_label || !character.is_whitespace());
+        is_separator
+    })
 }
 
 impl fmt::Display for Shapes {
