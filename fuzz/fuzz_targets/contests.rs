@@ -1,0 +1,7 @@
+//! No contest file makes the command panic.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    puzzled::cli::fuzz::contest(bytes);
+});
