@@ -43,13 +43,14 @@ impl MeetInTheMiddle {
         Self { n, level, halves: Half::both(n) }
     }
 
-    /// The most memory that a [`Scratch`] takes. The lists grow with the factorial of half the side.
+    /// The most memory that a [`Scratch`] takes, with a margin over what was measured: the peak is about 6 MiB for
+    /// n = 20, and 37 MiB for n = 22. The lists grow with the factorial of half the side.
     pub fn scratch_bytes(&self) -> usize {
         match self.n / 2 {
             ..=7 => 256 << 10,
             8..=9 => 2 << 20,
-            10 => 6 << 20,
-            _ => 32 << 20,
+            10 => 8 << 20,
+            _ => 48 << 20,
         }
     }
 
