@@ -10,7 +10,7 @@ use crate::{
     common::Process,
     report::{Report, quantile},
     support::{
-        calls, small_call,
+        calls, crowds, packed_codes, small_call,
         wire::{Call, Wire},
     },
 };
@@ -100,4 +100,19 @@ async fn time_to_idle(call: &Call, age: Duration, by_deadline: bool) -> Option<f
         Err(aborted) => assert!(aborted.is_cancelled()),
     }
     Some((last_work - stop).as_secs_f64() * 1e3)
+}
+
+pub async fn newcomer(report: &mut Report) {
+    let mut time_first_record = async |what: &str, worker: &Process| {
+        let began = Instant::now();
+        packed_codes(worker.channel(), calls::cases(api::Encoding::Packed, Some(1))).await.unwrap();
+        report.at_most(what, began.elapsed().as_secs_f64(), 5.0, "s");
+    };
+    let worker = Process::start(&[]);
+    let _idle = crowds::idle_batches(&worker, 1000).await;
+    time_first_record("the first record, among 1,000 idle batch streams", &worker).await;
+
+    let worker = Process::start(&[]);
+    let readers = crowds::slow_readers(&worker, 300).await;
+    time_first_record(&format!("the first record, among {} slow readers", readers.len()), &worker).await;
 }

@@ -51,6 +51,10 @@ enum Section {
     Streams,
     /// Memory with every Klotski table built
     Tables,
+    /// The largest requests of every method, under memory limits of 1 GiB and 256 MiB
+    Limits,
+    /// A new list among idle batch streams, and among slow readers
+    Newcomer,
     /// The balance of 64 shards of a count
     Shards,
     /// The skew of 64 shards of a list
@@ -73,6 +77,8 @@ async fn main() -> ExitCode {
             Section::Stalled => memory::stalled_reader(&mut report).await,
             Section::Streams => streams::a_thousand(&mut report).await,
             Section::Tables => memory::every_table(&mut report).await,
+            Section::Limits => memory::under_limits(&mut report).await,
+            Section::Newcomer => latency::newcomer(&mut report).await,
             Section::Shards => shards::of_counts(&mut report, queens, pieces).await,
             Section::Skew => shards::of_lists(&report).await,
             Section::Soak => soak::mixed_load(&mut report, Duration::from_secs(soak_seconds)).await,

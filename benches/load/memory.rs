@@ -10,7 +10,7 @@ use puzzled::api::{
 use crate::{
     common::{Process, TABLES},
     report::{Report, mib},
-    support::{calls, small_call, wire::Wire},
+    support::{calls, overload, small_call, wire::Wire},
 };
 
 pub async fn stalled_reader(report: &mut Report) {
@@ -24,6 +24,18 @@ pub async fn stalled_reader(report: &mut Report) {
             let held = worker.memory("VmRSS").saturating_sub(before);
             report.at_most(&format!("{}, {name}", call.method), mib(held), 16.0, "MiB");
         }
+    }
+}
+
+pub async fn under_limits(report: &mut Report) {
+    for limit_mib in [1024, 256] {
+        let overload::Outcome { had_cgroup, peak_bytes, right, refused, closed } = overload::run(limit_mib, 24).await;
+        let limit = if had_cgroup { "a cgroup" } else { "budgets set by hand, since no cgroup could be made" };
+        report.note(
+            &format!("{limit_mib} MiB, by {limit}"),
+            format_args!("{right} right, {refused} refused, {closed} of those by a closed connection"),
+        );
+        report.at_most("peak", mib(peak_bytes), limit_mib as f64, "MiB");
     }
 }
 

@@ -1,18 +1,22 @@
-//! A thousand streams at once. Each tries again after a clean refusal, until it has been served.
+//! A thousand streams at once. Each goes on from its token when it is refused or gives way, until it has been served.
 
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::try_join_all;
 use puzzled::api::{
     Encoding::{self, Packed, Readable},
+    ListedCase,
     klotski_service_client::KlotskiServiceClient,
 };
-use tonic::transport::{Channel, Endpoint};
+use tonic::{
+    Status,
+    transport::{Channel, Endpoint},
+};
 
 use crate::{
     common::Process,
     report::{Report, mib},
-    support::{calls, is_clean_refusal, packed_codes},
+    support::{calls, overload::is_clean, packed_codes},
 };
 
 const STREAMS: usize = 1000;
@@ -57,31 +61,34 @@ pub async fn a_thousand(report: &mut Report) {
 /// Gives the number of refusals that came before the right records.
 async fn stream(channel: Channel, reader: Reader, encoding: Encoding, expected: Arc<[u8]>) -> Result<usize, String> {
     let cases = if encoding == Packed { PACKED_CASES } else { READABLE_CASES };
-    let (mut client, mut refusals) = (KlotskiServiceClient::new(channel), 0);
-    let mut pages = loop {
-        match client.list_cases(calls::cases(encoding, Some(cases as u64))).await {
-            Ok(response) => break response.into_inner(),
-            Err(status) if is_clean_refusal(&status) && refusals < 2000 => refusals += 1,
+    let mut client = KlotskiServiceClient::new(channel);
+    let mut rest = &expected[..8 * cases];
+    let mut token = String::new();
+    for refusals in 0..2000 {
+        let mut request = calls::cases(encoding, Some(rest.len() as u64 / 8));
+        request.options.get_or_insert_default().resume_token = token.clone();
+        let attempt = async {
+            let mut pages = client.list_cases(request).await?.into_inner();
+            if reader == Reader::Stalls && token.is_empty() {
+                tokio::time::sleep(STALL).await;
+            }
+            while let Some(page) = pages.message().await? {
+                let code = |case: &ListedCase| u64::from_str_radix(&case.common_code, 16).unwrap_or(u64::MAX);
+                let readable: Vec<_> = page.cases.iter().map(code).flat_map(u64::to_le_bytes).collect();
+                let codes = if encoding == Packed { &page.packed_codes[..] } else { &readable };
+                rest = rest.strip_prefix(codes).ok_or_else(|| Status::data_loss("wrong records"))?;
+                token = page.progress.unwrap_or_default().resume_token;
+                if reader == Reader::Cancels {
+                    return Ok(());
+                }
+            }
+            if rest.is_empty() { Ok(()) } else { Err(Status::data_loss("records are missing")) }
+        };
+        match attempt.await {
+            Ok(()) => return Ok(refusals),
+            Err(status) if is_clean(&status) => tokio::time::sleep(Duration::from_millis(250)).await,
             Err(status) => return Err(status.to_string()),
         }
-        tokio::time::sleep(Duration::from_millis(250)).await;
-    };
-    if reader == Reader::Stalls {
-        tokio::time::sleep(STALL).await;
     }
-    let mut rest = &expected[..8 * cases];
-    while let Some(page) = pages.message().await.map_err(|status| status.to_string())? {
-        let readable = page
-            .cases
-            .iter()
-            .flat_map(|case| u64::from_str_radix(&case.common_code, 16).unwrap_or(u64::MAX).to_le_bytes());
-        let readable: Vec<_> = readable.collect();
-        rest = rest
-            .strip_prefix(if encoding == Packed { &page.packed_codes[..] } else { &readable })
-            .ok_or("wrong records")?;
-        if reader == Reader::Cancels {
-            return Ok(refusals);
-        }
-    }
-    if rest.is_empty() { Ok(refusals) } else { Err("records are missing".into()) }
+    Err("it was never served".into())
 }

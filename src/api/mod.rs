@@ -1,12 +1,7 @@
-//! The messages and clients of the gRPC API, generated from `proto/puzzled/v1`, and how they cross the wire.
+//! The messages and client stubs of the gRPC API, generated from `proto/puzzled/v1`.
 
-pub(crate) mod chess_board;
-pub(crate) mod codec;
-pub(crate) mod encoded;
 pub(crate) mod limits;
 mod page;
-mod quick_prost;
-pub(crate) mod wire;
 
 pub use generated::*;
 pub use page::Page;
@@ -23,6 +18,22 @@ pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descr
 /// The innermost error, which is the one that says what happened.
 pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// What to change, if an error's text is rustls's for a certificate that was made in one of the usual wrong ways.
+pub(crate) fn certificate_advice(error: &str) -> Option<&'static str> {
+    const ADVICE: [(&str, &str); 3] = [
+        (
+            "CaUsedAsEndEntity",
+            "it is an authority's own certificate: issue another from it, with basicConstraints=CA:FALSE",
+        ),
+        (
+            "UnsupportedCertVersion",
+            "it is of X.509 version 1: issue it again with extensions, such as a subjectAltName",
+        ),
+        ("certificate expired", "renew it"),
+    ];
+    ADVICE.into_iter().find(|(sign, _)| error.contains(sign)).map(|(_, advice)| advice)
 }
 
 impl From<crate::Square> for Square {

@@ -4,6 +4,12 @@ use super::*;
 
 /// A response that holds records and reports progress.
 pub trait Page: prost::Message + Default + 'static {
+    /// A record in the readable encoding.
+    type Record: Default + Send;
+
+    /// The readable records.
+    fn records_mut(&mut self) -> &mut Vec<Self::Record>;
+
     /// Where the stream stands after this response.
     fn progress_mut(&mut self) -> &mut ListProgress;
 
@@ -12,8 +18,14 @@ pub trait Page: prost::Message + Default + 'static {
 }
 
 macro_rules! page {
-    ($response:ty, $readable:ident $(, $packed:ident)*) => {
+    ($response:ty, $readable:ident: $record:ty $(, $packed:ident)*) => {
         impl Page for $response {
+            type Record = $record;
+
+            fn records_mut(&mut self) -> &mut Vec<$record> {
+                &mut self.$readable
+            }
+
             fn progress_mut(&mut self) -> &mut ListProgress {
                 self.progress.get_or_insert_default()
             }
@@ -26,10 +38,4 @@ macro_rules! page {
     };
 }
 
-page!(ListCombinationsResponse, combinations, packed_combinations);
-page!(ListSolutionsResponse, solutions, packed_solutions);
-page!(ListCasesResponse, cases, packed_codes, packed_infos, packed_lengths);
-page!(ExploreResponse, cases, packed_codes, packed_distances, packed_edges);
-page!(ListGroupsResponse, groups);
-page!(ListPlacementsResponse, placements);
-page!(MarkBoardResponse, rows);
+include!(concat!(env!("OUT_DIR"), "/pages.rs"));

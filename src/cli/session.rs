@@ -107,7 +107,7 @@ impl Session {
         if self.server.is_empty() {
             return match self.has_tls_options() {
                 true => Err(refused("the TLS options need --server")),
-                false => Ok(Workers::embedded(crate::server::embedded(self.threads))),
+                false => Ok(Workers::embedded(crate::server::embedded(self.threads)?)),
             };
         }
         let read = |path: &Option<PathBuf>| {

@@ -1,4 +1,4 @@
-//! One admitted call.
+//! One call: its admission, its turns on the pool, and the ways in which it is stopped.
 
 use std::{sync::Arc, time::Duration};
 
@@ -6,68 +6,72 @@ use futures_util::FutureExt;
 use tokio::{sync::OwnedSemaphorePermit, time::Instant};
 
 use super::{
-    Engine, Reservation, Stop,
-    pool::{Account, Start, Work},
+    Account, Engine, Error, Resource,
+    pool::{TimeUsed, Work},
 };
 
 /// After the cut-off, a stream has this long to send what it holds.
-const LAST_WORDS: Duration = Duration::from_millis(250);
+const LAST_RESPONSE_TIME: Duration = Duration::from_millis(250);
 
-/// A call's right to the pool. Clones are the same call.
+/// Clones are the same call.
 #[derive(Clone)]
 pub struct Call {
-    pub(super) engine: Arc<Engine>,
-    account: Arc<Account>,
-    /// Its share of the limit on jobs.
-    permit: Option<Arc<OwnedSemaphorePermit>>,
+    pub engine: Arc<Engine>,
+    pub account: Arc<Account>,
+    time_used: Arc<TimeUsed>,
+    job: Option<Arc<JobPermit>>,
     deadline: Option<Instant>,
 }
 
+/// A call's share of the limit on jobs.
+struct JobPermit {
+    account: Arc<Account>,
+    _permit: OwnedSemaphorePermit,
+}
+
+impl Drop for JobPermit {
+    fn drop(&mut self) {
+        let mut activity = self.account.activity();
+        activity.has_job = false;
+        activity.has_tables = false;
+        activity.waiting_since = Some(Instant::now());
+        activity.waited = Duration::ZERO;
+    }
+}
+
 impl Call {
-    pub(super) fn new(engine: Arc<Engine>, permit: Option<OwnedSemaphorePermit>, deadline: Option<Instant>) -> Self {
-        Self { engine, account: Arc::default(), permit: permit.map(Arc::new), deadline }
+    pub fn new(engine: Arc<Engine>, account: Arc<Account>, deadline: Option<Instant>) -> Self {
+        Self { engine, account, time_used: Arc::default(), job: None, deadline }
     }
 
-    pub fn reserve(&self, bytes: usize) -> Result<Reservation, Stop> {
-        self.engine.reserve(bytes)
+    /// A call for the worker's own work, which takes turns like any other.
+    pub(super) fn background(engine: &Arc<Engine>) -> Self {
+        Self::new(engine.clone(), engine.budget.internal_account(), None)
     }
 
-    pub(super) fn spawn<T: Send + 'static>(
-        &self,
-        start: Start,
-        work: impl Future<Output = T> + Send + 'static,
-    ) -> Work<T> {
+    /// The same call, counted as a job until its last clone is dropped and its last work has stopped.
+    pub async fn admit(&self) -> Result<Self, Error> {
+        let attempt = || self.engine.jobs.clone().try_acquire_owned().map_err(|_| 1);
+        self.account.activity().is_starved = false;
+        let permit = self.account.wait_for(Resource::Jobs { limit: self.engine.capacity.jobs }, attempt).await?;
+
+        let mut activity = self.account.activity();
+        activity.has_job = true;
+        activity.waiting_since = None;
+        activity.waited = Duration::ZERO;
+        let job = JobPermit { account: self.account.clone(), _permit: permit };
+        Ok(Self { job: Some(job.into()), ..self.clone() })
+    }
+
+    /// Starts work on the pool. It stops when what this returns is dropped.
+    pub fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> Work<T> {
         // The permit is given up before the result is seen, so a caller's next call finds it free.
-        let permit = self.permit.clone();
-        self.engine.pool.spawn(&self.account, start, work.inspect(move |_| drop(permit)))
+        let job = self.job.clone();
+        self.engine.pool.spawn(&self.time_used, work.inspect(move |_| drop(job)))
     }
 
-    /// Starts work on the pool that goes on to its end.
-    pub fn detach(&self, work: impl Future<Output = ()> + Send + 'static) {
-        if let Work::Right(task) = self.spawn(Start::OnPool, work) {
-            task.detach();
-        }
-    }
-
-    /// Runs work in turns. It stops when this future is dropped, and at the deadline or the cut-off.
-    pub async fn run<T, E>(&self, work: impl Future<Output = Result<T, E>> + Send + 'static) -> Result<T, E>
-    where
-        T: Send + 'static,
-        E: From<Stop> + Send + 'static,
-    {
-        self.guard(async {
-            let work = self.spawn(Start::HereIfIdle, work);
-            // No timer of ours is polled during a turn on this thread, and the transport's must not come first.
-            if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Err(Stop::Deadline.into());
-            }
-            work.await?
-        })
-        .await
-    }
-
-    /// Drops `work` at the deadline, or soon after the cut-off.
-    pub(super) async fn guard<T, E: From<Stop>>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+    /// Drops `work` at the deadline, soon after the cut-off, or when the call must give way.
+    pub async fn guard<T, E: From<Error>>(&self, work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
         let deadline = async {
             match self.deadline {
                 Some(deadline) => tokio::time::sleep_until(deadline).await,
@@ -76,31 +80,14 @@ impl Call {
         };
         let cut_off = async {
             self.engine.cut_off.cancelled().await;
-            tokio::time::sleep(LAST_WORDS).await;
+            tokio::time::sleep(LAST_RESPONSE_TIME).await;
         };
         tokio::select! {
             biased;
-            () = deadline => Err(Stop::Deadline.into()),
-            () = cut_off => Err(Stop::Draining.into()),
+            () = deadline => Err(Error::Deadline.into()),
+            () = cut_off => Err(Error::Draining.into()),
+            () = self.account.must_give_way.cancelled() => Err(Error::GaveWay.into()),
             outcome = work => outcome,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::engine::{Capacity, MIB};
-
-    #[tokio::test]
-    async fn a_deadline_that_passes_during_a_turn_on_this_thread_is_reported_at_once() {
-        let engine = Engine::new(Capacity { threads: 1, jobs: 1, buffer_bytes: MIB, stall: Duration::MAX });
-        let wait = Duration::from_millis(20);
-        let call = engine.admit(Some(Instant::now() + wait)).unwrap();
-        let overrun = async move {
-            std::thread::sleep(wait);
-            std::future::pending::<Result<(), Stop>>().await
-        };
-        assert_eq!(call.run(overrun).now_or_never(), Some(Err(Stop::Deadline)));
     }
 }

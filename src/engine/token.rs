@@ -1,7 +1,7 @@
 //! Resume tokens and plans. Users store both, so their bytes must not change.
 //!
 //! A token is URL-safe base64, without padding, of: the version (1 byte), the request and shard's
-//! fingerprint (8), the plan's (8), the place (16), the sum (8), and a checksum of all that (4). Numbers
+//! fingerprint (8), the plan's (8), the cursor (16), the sum (8), and a checksum of all that (4). Numbers
 //! are little-endian, and fingerprints and checksum are the first bytes of a SHA-256.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
@@ -11,6 +11,8 @@ use crate::work::{Cursor, Shard};
 
 const VERSION: u8 = 1;
 const BODY_LEN: usize = 1 + 8 + 8 + 16 + 8;
+/// No count is larger, so a token's sum and the rest of its count always fit 64 bits together.
+const MAX_SUM: u64 = u64::MAX / 2;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TokenError {
@@ -27,13 +29,13 @@ pub enum TokenError {
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
-    pub place: Cursor,
+    pub cursor: Cursor,
     /// Of a count.
     pub sum: u64,
 }
 
 /// What a job's tokens are bound to.
-pub struct Stamp {
+pub struct Fingerprint {
     request: [u8; 8],
     plan: [u8; 8],
 }
@@ -43,7 +45,7 @@ fn digest<const LEN: usize>(parts: &[&[u8]]) -> [u8; LEN] {
     std::array::from_fn(|index| digest[index])
 }
 
-impl Stamp {
+impl Fingerprint {
     /// `operation` and `identity` say what is asked, and `division` names the way it is divided.
     pub fn new(operation: &str, identity: impl Iterator<Item = u32>, division: &str, shard: Shard) -> Self {
         let identity: Vec<u8> = identity.flat_map(u32::to_le_bytes).collect();
@@ -57,8 +59,8 @@ impl Stamp {
         hex::encode(self.plan)
     }
 
-    pub fn token(&self, Position { place, sum }: Position) -> String {
-        let body = [&[VERSION][..], &self.request, &self.plan, &place.to_le_bytes(), &sum.to_le_bytes()].concat();
+    pub fn token(&self, Position { cursor, sum }: Position) -> String {
+        let body = [&[VERSION][..], &self.request, &self.plan, &cursor.to_le_bytes(), &sum.to_le_bytes()].concat();
         BASE64_URL_SAFE_NO_PAD.encode([&body[..], &digest::<4>(&[&body])].concat())
     }
 
@@ -78,7 +80,18 @@ impl Stamp {
             return Err(TokenError::OtherPlan);
         }
         let number = |bytes: &[u8]| bytes.iter().rfold(0, |number, &byte| number << 8 | Cursor::from(byte));
-        Ok(Position { place: number(&body[17..33]), sum: number(&body[33..]) as u64 })
+        let position = Position { cursor: number(&body[17..33]), sum: number(&body[33..]) as u64 };
+        if position.sum > MAX_SUM { Err(TokenError::Damaged) } else { Ok(position) }
+    }
+
+    /// Reads any text as a token. Then it reads the bytes as a token with a good checksum, which a fuzzer would not find.
+    pub fn fuzz(bytes: &[u8]) {
+        let fingerprint = Self { request: [0; 8], plan: [0; 8] };
+        _ = fingerprint.read(&String::from_utf8_lossy(bytes));
+        let token = BASE64_URL_SAFE_NO_PAD.encode([bytes, &digest::<4>(&[bytes])].concat());
+        if let Ok(position) = fingerprint.read(&token) {
+            assert_eq!(fingerprint.token(position), token);
+        }
     }
 }
 
@@ -88,11 +101,11 @@ mod tests {
 
     #[test]
     fn a_token_of_another_division_is_refused_as_such() {
-        let stamp = |division| Stamp::new("count", [8].into_iter(), division, Shard::WHOLE);
-        let position = Position { place: 1 << 100, sum: 92 };
-        let token = stamp("old").token(position);
-        assert_eq!(stamp("old").read(&token), Ok(position));
-        assert_eq!(stamp("new").read(&token), Err(TokenError::OtherPlan));
-        assert_ne!(stamp("old").plan(), stamp("new").plan());
+        let fingerprint = |division| Fingerprint::new("count", [8].into_iter(), division, Shard::WHOLE);
+        let position = Position { cursor: 1 << 100, sum: 92 };
+        let token = fingerprint("old").token(position);
+        assert_eq!(fingerprint("old").read(&token), Ok(position));
+        assert_eq!(fingerprint("new").read(&token), Err(TokenError::OtherPlan));
+        assert_ne!(fingerprint("old").plan(), fingerprint("new").plan());
     }
 }

@@ -6,22 +6,29 @@ use std::{
     io,
     net::SocketAddr,
     pin::Pin,
-    sync::{Arc, Mutex, MutexGuard},
+    sync::{Arc, Mutex},
     task::{Context, Poll, ready},
     time::Duration,
 };
 
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, Fuse, FusedFuture},
+};
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::TcpStream,
     time::{Instant, Sleep},
 };
-use tokio_util::sync::WaitForCancellationFutureOwned;
-use tonic::transport::server::{Connected, TlsConnectInfo};
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
+use tonic::transport::server::Connected;
 
-/// How long a connection bears with its peer.
+use crate::engine::{Account, lock};
+
+/// How long a connection waits for its peer.
 #[derive(Clone, Copy)]
-pub(super) struct Patience {
+pub(super) struct Timeouts {
     /// HTTP/2's pings do not cover a peer that never begins, or whose socket is too full for a goodbye.
     pub silence: Duration,
     /// For any one [`Wait`].
@@ -32,6 +39,7 @@ pub(super) struct Patience {
 #[derive(Clone)]
 pub(super) struct Peer {
     pub address: SocketAddr,
+    pub account: Arc<Account>,
     /// When each wait began, in that order.
     waits: Arc<Mutex<BTreeMap<u64, Instant>>>,
 }
@@ -40,35 +48,33 @@ pub(super) struct Peer {
 pub(super) struct Wait(Peer, u64);
 
 impl Peer {
-    pub fn of(extensions: &http::Extensions) -> Option<&Self> {
-        extensions.get().or_else(|| extensions.get::<TlsConnectInfo<Self>>().map(TlsConnectInfo::get_ref))
-    }
-
     pub fn wait(&self) -> Wait {
-        let mut waits = self.waits();
+        let mut waits = lock(&self.waits);
         let number = waits.last_key_value().map_or(0, |(last, _)| last + 1);
         waits.insert(number, Instant::now());
         Wait(self.clone(), number)
-    }
-
-    fn waits(&self) -> MutexGuard<'_, BTreeMap<u64, Instant>> {
-        self.waits.lock().expect("nothing panics while it holds the waits")
     }
 }
 
 impl Drop for Wait {
     fn drop(&mut self) {
-        self.0.waits().remove(&self.1);
+        lock(&self.0.waits).remove(&self.1);
     }
 }
 
+/// A socket, with or without TLS.
+trait Socket: AsyncRead + AsyncWrite + Send {}
+
+impl<S: AsyncRead + AsyncWrite + Send> Socket for S {}
+
 pub(super) struct Connection {
-    stream: TcpStream,
-    peer: Peer,
-    patience: Patience,
+    stream: Pin<Box<dyn Socket>>,
+    pub peer: Peer,
+    timeouts: Timeouts,
     last_heard: Instant,
     next_check: Pin<Box<Sleep>>,
-    worker_stopped: Pin<Box<WaitForCancellationFutureOwned>>,
+    /// Ends when the worker has stopped, or needs the connection's room.
+    must_close: Fuse<BoxFuture<'static, ()>>,
     is_shut_down: bool,
 }
 
@@ -76,27 +82,40 @@ impl Connection {
     pub fn new(
         stream: TcpStream,
         address: SocketAddr,
-        patience: Patience,
-        worker_stopped: WaitForCancellationFutureOwned,
+        account: Arc<Account>,
+        timeouts: Timeouts,
+        worker_stopped: CancellationToken,
     ) -> Self {
+        let must_give_way = account.must_give_way.clone();
+        let must_close = async move { _ = worker_stopped.run_until_cancelled(must_give_way.cancelled()).await };
         Self {
-            stream,
-            peer: Peer { address, waits: Arc::default() },
-            patience,
+            stream: Box::pin(stream),
+            peer: Peer { address, account, waits: Arc::default() },
+            timeouts,
             last_heard: Instant::now(),
-            next_check: Box::pin(tokio::time::sleep(patience.silence.min(patience.wait))),
-            worker_stopped: Box::pin(worker_stopped),
+            next_check: Box::pin(tokio::time::sleep(timeouts.silence.min(timeouts.wait))),
+            must_close: must_close.boxed().fuse(),
             is_shut_down: false,
         }
     }
 
+    /// The same connection after a TLS handshake.
+    pub async fn secure(mut self, acceptor: TlsAcceptor) -> io::Result<Self> {
+        let stream = tokio::select! {
+            stream = acceptor.accept(self.stream) => stream?,
+            () = tokio::time::sleep(self.timeouts.silence / 2) => return Err(io::ErrorKind::TimedOut.into()),
+            () = &mut self.must_close => return Err(io::ErrorKind::ConnectionAborted.into()),
+        };
+        Ok(Self { stream: Box::pin(stream), ..self })
+    }
+
     /// Is ready, with the reason, once it is time to hang up.
-    fn poll_patience(&mut self, context: &mut Context) -> Poll<&'static str> {
+    fn poll_timeouts(&mut self, context: &mut Context) -> Poll<&'static str> {
         loop {
             ready!(self.next_check.as_mut().poll(context));
-            let waited = self.peer.waits().first_key_value().map_or(Duration::ZERO, |(_, began)| began.elapsed());
-            let Some(wait_left) = self.patience.wait.checked_sub(waited) else { return Poll::Ready("stalled") };
-            let Some(silence_left) = self.patience.silence.checked_sub(self.last_heard.elapsed()) else {
+            let waited = lock(&self.peer.waits).first_key_value().map_or(Duration::ZERO, |(_, began)| began.elapsed());
+            let Some(wait_left) = self.timeouts.wait.checked_sub(waited) else { return Poll::Ready("stalled") };
+            let Some(silence_left) = self.timeouts.silence.checked_sub(self.last_heard.elapsed()) else {
                 return Poll::Ready("silent");
             };
             self.next_check.as_mut().reset(Instant::now() + wait_left.min(silence_left));
@@ -106,14 +125,14 @@ impl Connection {
     fn with_stream<T>(
         &mut self,
         context: &mut Context,
-        poll: impl FnOnce(Pin<&mut TcpStream>, &mut Context) -> Poll<io::Result<T>>,
+        poll: impl FnOnce(Pin<&mut dyn Socket>, &mut Context) -> Poll<io::Result<T>>,
     ) -> Poll<io::Result<T>> {
-        if self.worker_stopped.as_mut().poll(context).is_pending() {
+        if !self.must_close.is_terminated() && self.must_close.poll_unpin(context).is_pending() {
             // The socket comes first: after a pause of the worker's own, the peer's answer is waiting there.
-            if let Poll::Ready(outcome) = poll(Pin::new(&mut self.stream), context) {
+            if let Poll::Ready(outcome) = poll(self.stream.as_mut(), context) {
                 return Poll::Ready(outcome);
             }
-            let reason = ready!(self.poll_patience(context));
+            let reason = ready!(self.poll_timeouts(context));
             tracing::debug!(peer = %self.peer.address, reason, "hanging up");
         }
         Poll::Ready(Err(io::ErrorKind::ConnectionAborted.into()))
@@ -154,14 +173,14 @@ impl AsyncWrite for Connection {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_flush(context)
+        self.with_stream(context, |stream, context| stream.poll_flush(context))
     }
 
     /// Waits for the peer to close too. A closed socket would answer the peer's next window update with a
     /// reset, and lose the end of a response that is still on its way.
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
         if !self.is_shut_down {
-            ready!(Pin::new(&mut self.stream).poll_shutdown(context))?;
+            ready!(self.with_stream(context, |stream, context| stream.poll_shutdown(context)))?;
             self.is_shut_down = true;
         }
         let mut ignored = [0; 1024];
@@ -172,20 +191,5 @@ impl AsyncWrite for Connection {
                 return Poll::Ready(Ok(()));
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use axum::serve::Listener;
-
-    use super::*;
-    use crate::server::{Settings, port::Port};
-
-    #[tokio::test]
-    async fn small_responses_are_not_held_back_by_tcp() {
-        let mut port = Port::open(([127, 0, 0, 1], 0).into(), &Settings::default(), &Default::default()).unwrap();
-        let _client = TcpStream::connect(port.address).await.unwrap();
-        assert!(port.accept().await.0.stream.nodelay().unwrap());
     }
 }

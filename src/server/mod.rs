@@ -13,46 +13,34 @@
 //! # }
 //! ```
 
+mod calls;
 mod connection;
+mod health;
 mod intake;
 mod metrics;
-mod observe;
 mod port;
+mod process;
 pub mod settings;
+mod tls;
 
-use std::{future::IntoFuture, net::SocketAddr, path::Path, sync::Arc, time::Duration};
+use std::{future::IntoFuture, net::SocketAddr, num::NonZeroUsize, sync::Arc};
 
 use futures_util::FutureExt;
 use tokio::time::timeout;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
-use tonic::{
-    codec::CompressionEncoding,
-    service::Routes,
-    transport::{self, Certificate, Identity, ServerTlsConfig},
-};
-use tonic_health::{ServingStatus, server::HealthReporter};
+use tonic::{codec::CompressionEncoding, service::Routes, transport};
+use tonic_health::ServingStatus;
 
 pub use self::settings::Settings;
-use self::{metrics::Metrics, observe::Observe, port::Port, settings::Compression};
+use self::{health::Health, metrics::Metrics, port::Port, settings::Compression, tls::Tls};
 use crate::{
     api,
-    engine::MIB,
-    klotski::TableKey,
-    service::{Worker, servers},
+    engine::{Budget, Engine, MIB},
+    service::{self, WINDOW_BYTES},
 };
 
-/// The names that health checks know. The empty one is the whole worker.
-const SERVICES: [&str; 7] = [
-    "",
-    servers::moves_service_server::SERVICE_NAME,
-    servers::queens_service_server::SERVICE_NAME,
-    servers::klotski_service_server::SERVICE_NAME,
-    servers::blokus_service_server::SERVICE_NAME,
-    servers::safe_squares_service_server::SERVICE_NAME,
-    servers::batch_service_server::SERVICE_NAME,
-];
-/// For a liveness probe: it stays SERVING while the worker drains.
-const LIVENESS: &str = "liveness";
+/// The ports for health and metrics each have a budget of their own, so that they answer when the worker is full.
+const SIDE_PORT_BYTES: usize = 4 * MIB;
 
 /// Why a worker could not start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -71,10 +59,10 @@ pub enum Error {
 /// A worker whose ports are open.
 pub struct Server {
     settings: Settings,
-    worker: Worker,
+    engine: Arc<Engine>,
+    tls: Option<Arc<Tls>>,
     routes: Routes,
     metrics: Arc<Metrics>,
-    transport: transport::Server,
     api_port: Port,
     health_port: Option<Port>,
     metrics_port: Option<Port>,
@@ -85,19 +73,19 @@ impl Server {
     /// Checks the settings, prepares the services, then opens the ports. Must be called within a tokio runtime.
     pub fn bind(settings: Settings) -> Result<Self, Error> {
         settings.check()?;
+        let tls = Tls::load(&settings.tls)?;
+        let engine = engine(&settings)?;
         let stopped = CancellationToken::new();
-        let open = |address| Port::open(address, &settings, &stopped);
-        let (transport, worker) = (transport(&settings)?, worker(&settings));
-        worker.engine.start_threads().map_err(std::io::Error::other)?;
+        let side_port = |address| Port::open(address, Budget::new(SIDE_PORT_BYTES), &settings, &stopped);
         Ok(Self {
-            transport,
-            routes: routes(&worker, &settings),
-            metrics: Metrics::new(worker.clone()).into(),
-            worker,
-            api_port: open(settings.server.listen)?,
-            health_port: settings.server.health_listen.map(open).transpose()?,
-            metrics_port: settings.server.metrics_listen.map(open).transpose()?,
+            routes: routes(&engine, &settings),
+            metrics: Metrics::new(engine.clone(), tls.clone()).into(),
+            api_port: Port::open(settings.server.listen, engine.budget.clone(), &settings, &stopped)?,
+            health_port: settings.server.health_listen.map(side_port).transpose()?,
+            metrics_port: settings.server.metrics_listen.map(side_port).transpose()?,
             settings,
+            engine,
+            tls,
             stopped,
         })
     }
@@ -119,45 +107,41 @@ impl Server {
 
     /// Serves until `stop` ends, then drains.
     pub async fn serve(self, stop: impl Future<Output = ()>) -> Result<(), Error> {
-        let (settings, worker) = (&self.settings, &self.worker);
-        let (mut health, health_service) = tonic_health::server::health_reporter();
-        report(&health, ServingStatus::Serving).await;
-        health.set_service_status(LIVENESS, ServingStatus::Serving).await;
+        let Self { ref settings, ref engine, ref stopped, .. } = self;
+        let _hang_up_on_all = stopped.clone().drop_guard();
+        let _reloading = self.tls.clone().map(|tls| spawn(tls.keep_reloading()));
         if settings.klotski.preload {
-            worker.preload(TableKey::all().collect());
+            service::klotski::preload(engine);
         }
 
-        let _side_ports = (
-            self.health_port
-                .map(|port| spawn(plaintext(settings).serve_with_incoming(health_service.clone(), port.connections()))),
-            self.metrics_port.map(|port| spawn(axum::serve(port, self.metrics.router()).into_future())),
-        );
-        let _hang_up_on_all = self.stopped.drop_guard();
-        let (closing, connections) = (CancellationToken::new(), self.api_port.connections());
-        let service = Observe::new(self.routes.add_service(health_service).prepare(), worker.clone(), self.metrics);
-        let mut serving =
-            spawn(self.transport.serve_with_incoming_shutdown(service, connections, closing.clone().cancelled_owned()));
+        let _metrics = self.metrics_port.map(|port| spawn(axum::serve(port, self.metrics.router()).into_future()));
+        let probes = Health::serving().await;
+        let _probes = self.health_port.map(|port| {
+            let service = calls::follow(Routes::new(probes.service()), None);
+            spawn(transport(settings).serve_with_incoming(service, port.connections(None, stopped.clone())))
+        });
+
+        let mut health = Health::serving().await;
+        let service = calls::follow(self.routes.add_service(health.service()), Some(self.metrics));
+        let closing = stopped.child_token();
+        let connections = self.api_port.connections(self.tls, closing.clone());
+        let closed = closing.clone().cancelled_owned();
+        let mut serving = spawn(transport(settings).serve_with_incoming_shutdown(service, connections, closed));
         tokio::select! {
             outcome = &mut serving => return Ok(outcome.map_err(std::io::Error::other)??),
             () = stop => {}
         }
 
+        // GOAWAY comes first, and calls that are already on their way are served. So a client moves to another
+        // worker without seeing an error.
         tracing::info!("draining");
-        report(&health, ServingStatus::NotServing).await;
-        worker.engine.close();
-        _ = timeout(settings.drain.finish, async {
-            while worker.engine.load().jobs > 0 {
-                tokio::time::sleep(Duration::from_millis(10)).await;
-            }
-        })
-        .await;
-        worker.engine.cut_off();
-        // An open watch would hold its connection for ever.
-        for name in SERVICES.into_iter().chain([LIVENESS]) {
-            health.clear_service_status(name).await;
-        }
         closing.cancel();
-        _ = timeout(settings.drain.flush, serving).await;
+        probes.report(ServingStatus::NotServing).await;
+        health.close().await;
+        if timeout(settings.drain.finish, &mut serving).await.is_err() {
+            engine.cut_off();
+            _ = timeout(settings.drain.flush, serving).await;
+        }
         tracing::info!("stopped");
         Ok(())
     }
@@ -167,26 +151,22 @@ fn spawn<T: Send + 'static>(task: impl Future<Output = T> + Send + 'static) -> A
     AbortOnDropHandle::new(tokio::spawn(task.boxed()))
 }
 
-async fn report(health: &HealthReporter, status: ServingStatus) {
-    for name in SERVICES {
-        health.set_service_status(name, status).await;
-    }
-}
-
-fn worker(settings: &Settings) -> Worker {
-    Worker::new(settings.capacity(), settings.limits.table_mib as usize * MIB)
+fn engine(settings: &Settings) -> Result<Arc<Engine>, Error> {
+    Ok(Engine::new(settings.capacity()).map_err(std::io::Error::other)?)
 }
 
 /// The services of a worker that has no port, for a command to call in its own process.
-pub(crate) fn embedded(threads: Option<std::num::NonZeroUsize>) -> Routes {
-    let mut settings = Settings::default();
-    settings.server.threads = threads;
-    // Its one reader may be a pager.
-    settings.limits.stall = Duration::MAX;
-    worker(&settings).routes(None).prepare()
+pub(crate) fn embedded(threads: Option<NonZeroUsize>) -> Result<Routes, Error> {
+    Ok(service::routes(&engine(&Settings::embedded(threads)?)?, None).prepare())
 }
 
-fn routes(worker: &Worker, settings: &Settings) -> Routes {
+/// Reads a resume token, for the fuzzer.
+#[doc(hidden)]
+pub fn fuzz_token(bytes: &[u8]) {
+    crate::engine::Fingerprint::fuzz(bytes);
+}
+
+fn routes(engine: &Arc<Engine>, settings: &Settings) -> Routes {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(api::DESCRIPTORS)
@@ -199,41 +179,25 @@ fn routes(worker: &Worker, settings: &Settings) -> Routes {
         Compression::Gzip => Some(CompressionEncoding::Gzip),
         Compression::Zstd => Some(CompressionEncoding::Zstd),
     };
-    worker
-        .routes(compression)
+    service::routes(engine, compression)
         .add_service(reflection().build_v1().expect("the descriptors are valid"))
         .add_service(reflection().build_v1alpha().expect("the descriptors are valid"))
 }
 
-fn plaintext(Settings { server, limits, .. }: &Settings) -> transport::Server {
+fn transport(Settings { server, limits, .. }: &Settings) -> transport::Server {
     transport::Server::builder()
         .http2_keepalive_interval(Some(server.keepalive))
         .http2_keepalive_timeout(Some(server.keepalive))
         .max_connection_age(server.max_connection_age)
         // A batch that is not being read holds one stream's window, which must not fill the connection's.
         // Nor must its frames, at 256 bytes each however small, fill half of that: h2 would hang up.
-        .initial_stream_window_size(256 << 10)
+        .initial_stream_window_size(WINDOW_BYTES as u32)
         .initial_connection_window_size(64 << 20)
         // In frames of the default 16 KiB, a large request would take four times the system calls.
         .max_frame_size(64 << 10)
         // The default of 20 would take a caller that cancels many streams at once for an attacker.
         .http2_max_pending_accept_reset_streams(Some(4096.max(limits.jobs as usize)))
-}
-
-fn transport(settings @ Settings { server, tls, .. }: &Settings) -> Result<transport::Server, Error> {
-    let builder = plaintext(settings);
-    let (Some(certificate), Some(key)) = (&tls.certificate, &tls.key) else { return Ok(builder) };
-
-    let read = |name: &str, path: &Path| {
-        std::fs::read(path).map_err(|cause| Error::Settings(format!("tls.{name}: {}: {cause}", path.display())))
-    };
-    let identity = Identity::from_pem(read("certificate", certificate)?, read("key", key)?);
-    let config = ServerTlsConfig::new().identity(identity).timeout(server.keepalive);
-    let secure = |builder: transport::Server, config, names: &str| {
-        builder.tls_config(config).map_err(|error| Error::Settings(format!("{names}: {}", api::root_cause(&error))))
-    };
-    // In two steps, since tonic's errors do not say which file is at fault.
-    let builder = secure(builder, config.clone(), "tls.certificate or tls.key")?;
-    let Some(path) = &tls.client_ca else { return Ok(builder) };
-    secure(builder, config.client_ca_root(Certificate::from_pem(read("client_ca", path)?)), "tls.client_ca")
+        // Tonic turns off hyper's own defaults for these two.
+        .http2_max_local_error_reset_streams(Some(1024))
+        .max_concurrent_streams(2048.max(limits.jobs))
 }

@@ -1,16 +1,27 @@
 //! A port that the worker listens on.
 
-use std::{io, net::SocketAddr, time::Duration};
+use std::{
+    io,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::serve::Listener;
-use futures_util::{Stream, stream};
-use tokio::net::{TcpListener, TcpSocket};
+use futures_util::{Stream, StreamExt};
+use tokio::{
+    net::{TcpListener, TcpSocket},
+    sync::mpsc,
+};
+use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::sync::CancellationToken;
 
 use super::{
     Error, Settings,
-    connection::{Connection, Patience},
+    connection::{Connection, Timeouts},
+    tls::Tls,
 };
+use crate::engine::{Budget, Resource};
 
 /// Without a pause, a worker that is out of descriptors would try again at full speed.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
@@ -18,34 +29,60 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
 pub(super) struct Port {
     pub address: SocketAddr,
     listener: TcpListener,
-    patience: Patience,
+    budget: Arc<Budget>,
+    timeouts: Timeouts,
     stopped: CancellationToken,
 }
 
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    if address.is_ipv6() {
+        socket2::SockRef::from(&socket).set_only_v6(false)?;
+    }
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(1024)
+}
+
 impl Port {
-    /// `stopped` ends the port's connections.
-    pub fn open(address: SocketAddr, settings: &Settings, stopped: &CancellationToken) -> Result<Self, Error> {
-        let patience = Patience {
+    /// Its connections draw on `budget`, and `stopped` ends them.
+    pub fn open(
+        address: SocketAddr,
+        budget: Arc<Budget>,
+        settings: &Settings,
+        stopped: &CancellationToken,
+    ) -> Result<Self, Error> {
+        let timeouts = Timeouts {
             silence: 2 * settings.server.keepalive,
             // A stalled stream's job ends after one `stall`, and its reader may still come for the status.
             wait: settings.limits.stall.saturating_mul(2),
         };
-        let open = || {
-            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-            socket.set_reuseaddr(true)?;
-            socket.bind(address)?;
-            Ok(Self {
-                address: socket.local_addr()?,
-                listener: socket.listen(1024)?,
-                patience,
-                stopped: stopped.clone(),
-            })
-        };
-        open().map_err(|cause| Error::Listen { address, cause })
+        // `[::]` means every address of either family, also on a host that has no IPv6.
+        let lacks_ipv6 = address.ip() == Ipv6Addr::UNSPECIFIED && TcpSocket::new_v6().is_err();
+        let listener = listen(if lacks_ipv6 { (Ipv4Addr::UNSPECIFIED, address.port()).into() } else { address });
+        let listener = listener.map_err(|cause| Error::Listen { address, cause })?;
+        Ok(Self { address: listener.local_addr()?, listener, budget, timeouts, stopped: stopped.clone() })
     }
 
-    pub fn connections(self) -> impl Stream<Item = io::Result<Connection>> {
-        stream::unfold(self, |mut port| async { Some((Ok(port.accept().await.0), port)) })
+    /// The port's connections, each once its TLS handshake is done. The port closes when `closing` is cancelled.
+    pub fn connections(
+        mut self,
+        tls: Option<Arc<Tls>>,
+        closing: CancellationToken,
+    ) -> impl Stream<Item = io::Result<Connection>> {
+        // The budget bounds this channel, since every connection has an account.
+        let (sender, receiver) = mpsc::unbounded_channel();
+        tokio::spawn(closing.run_until_cancelled_owned(async move {
+            loop {
+                let (connection, _) = self.accept().await;
+                let sender = sender.clone();
+                match tls.clone() {
+                    Some(tls) => _ = tokio::spawn(async move { sender.send(tls.accept(connection).await?).ok() }),
+                    None => _ = sender.send(connection),
+                }
+            }
+        }));
+        UnboundedReceiverStream::new(receiver).map(Ok)
     }
 }
 
@@ -57,13 +94,20 @@ impl Listener for Port {
         loop {
             match self.listener.accept().await {
                 Ok((stream, peer)) => {
+                    let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
+                    let Ok(account) = self.budget.connect().await else {
+                        tracing::debug!(%peer, reason = "full", "hanging up");
+                        continue;
+                    };
                     // Tonic's own setting does not reach a listener that it is given.
                     _ = stream.set_nodelay(true);
-                    let stopped = self.stopped.child_token().cancelled_owned();
-                    return (Connection::new(stream, peer, self.patience, stopped), peer);
+                    return (Connection::new(stream, peer, account, self.timeouts, self.stopped.child_token()), peer);
                 }
                 Err(cause) => {
                     tracing::warn!(address = %self.address, %cause, "cannot accept a connection");
+                    // The usual cause is a lack of descriptors, which idle connections can give back.
+                    let a_few = self.budget.connections().div_ceil(8);
+                    self.budget.internal_account().reclaim(Resource::Sockets, a_few);
                     tokio::time::sleep(ACCEPT_PAUSE).await;
                 }
             }

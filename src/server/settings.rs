@@ -9,7 +9,7 @@ use std::{
 
 use serde::Deserialize;
 
-use super::Error;
+use super::{Error, process};
 use crate::engine::{Capacity, MIB};
 
 /// The most threads of a pool.
@@ -62,7 +62,7 @@ impl Default for ServerSettings {
             compression: Compression::None,
             keepalive: Duration::from_secs(20),
             // Clients look for new pods only when a connection closes.
-            max_connection_age: Duration::from_secs(300),
+            max_connection_age: Duration::from_mins(5),
         }
     }
 }
@@ -83,9 +83,9 @@ pub enum Compression {
 pub struct Limits {
     /// The most calls at once.
     pub jobs: u32,
-    /// The memory for requests and results on their way.
+    /// The memory for connections, requests, work and results.
     pub buffer_mib: u32,
-    /// The memory for Klotski tables.
+    /// The memory for tables.
     pub table_mib: u32,
     /// How long a stream waits for its reader.
     #[serde(with = "humantime_serde")]
@@ -94,9 +94,22 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        // The tables all fit, and the whole leaves a third of the manifests' 1 GiB to the allocator,
-        // the transport and the scratch memory of builds.
-        Self { jobs: 256, buffer_mib: 320, table_mib: 352, stall: Duration::from_secs(60) }
+        Self::within(*process::MEMORY_LIMIT)
+    }
+}
+
+impl Limits {
+    /// All of today's tables fit in this.
+    const MOST_TABLE_MIB: u32 = 352;
+
+    /// The defaults under a memory limit. Without one they are those of 1 GiB.
+    fn within(memory_limit: Option<u64>) -> Self {
+        let limit_mib = memory_limit.map_or(1024, |bytes| bytes / MIB as u64).min(1 << 20) as u32;
+        // The program itself takes about 16 MiB, and a third of the rest is left to the allocator.
+        let usable_mib = limit_mib.saturating_sub(16) * 2 / 3;
+        let table_mib = (usable_mib * Self::MOST_TABLE_MIB / 672).clamp(32, Self::MOST_TABLE_MIB);
+        let buffer_mib = usable_mib.saturating_sub(table_mib).max(16);
+        Self { jobs: 256, buffer_mib, table_mib, stall: Duration::from_mins(1) }
     }
 }
 
@@ -167,11 +180,38 @@ pub enum LogFormat {
 impl Settings {
     /// Reads the file, if any, and the environment.
     pub fn load(file: Option<&Path>) -> Result<Self, Error> {
-        let file = file.map(|path| config::File::from(path).format(config::FileFormat::Toml));
-        // With `__` after the prefix too, the PUZZLED_PORT that Kubernetes injects is not ours.
-        let environment = config::Environment::with_prefix("PUZZLED").separator("__").ignore_empty(true);
-        let sources = config::Config::builder().add_source(Vec::from_iter(file)).add_source(environment).build();
-        sources.and_then(config::Config::try_deserialize).map_err(|error| Error::Settings(error.to_string()))
+        // An image sets this, since nothing outside a container can reach its loopback address.
+        let listen = std::env::var("PUZZLED_DEFAULT_LISTEN").ok().filter(|address| !address.is_empty());
+        let load = || {
+            let mut builder = config::Config::builder();
+            if let Some(address) = listen {
+                builder = builder.set_default("server.listen", address)?;
+            }
+            let file = file.map(|path| config::File::from(path).format(config::FileFormat::Toml));
+            // With `__` after the prefix too, the PUZZLED_PORT that Kubernetes injects is not ours.
+            let environment = config::Environment::with_prefix("PUZZLED").separator("__").ignore_empty(true);
+            builder.add_source(Vec::from_iter(file)).add_source(environment).build()?.try_deserialize()
+        };
+        load().map_err(|error| Error::Settings(error.to_string()))
+    }
+
+    /// The settings of a command's own worker. It has one caller, so its tables may have most of its memory.
+    pub(super) fn embedded(threads: Option<NonZeroUsize>) -> Result<Self, Error> {
+        let defaults = Limits::default();
+        let total_mib = defaults.buffer_mib + defaults.table_mib;
+        let buffer_mib = (total_mib / 8).max(total_mib.saturating_sub(Limits::MOST_TABLE_MIB)).max(16);
+        let load = || {
+            let builder = config::Config::builder().set_default("buffer_mib", buffer_mib)?;
+            let builder = builder.set_default("table_mib", total_mib - buffer_mib)?;
+            let environment = config::Environment::with_prefix("PUZZLED__LIMITS").separator("__").ignore_empty(true);
+            builder.add_source(environment).build()?.try_deserialize()
+        };
+        let limits: Limits = load().map_err(|error| Error::Settings(format!("limits: {error}")))?;
+        let mut settings = Self::default();
+        settings.server.threads = threads;
+        // Its one reader may be a pager.
+        settings.limits = Limits { stall: Duration::MAX, ..limits };
+        settings.check().map(|()| settings)
     }
 
     /// Reports every value that is out of range or lacks its partner.
@@ -181,7 +221,7 @@ impl Settings {
         let rules = [
             (server.threads.is_none_or(|threads| threads.get() <= MAX_THREADS), &*threads_rule),
             (
-                (Duration::from_millis(1)..=Duration::from_secs(86_400)).contains(&server.keepalive),
+                (Duration::from_millis(1)..=Duration::from_hours(24)).contains(&server.keepalive),
                 "server.keepalive must be 1ms to 24h",
             ),
             (!server.max_connection_age.is_zero(), "server.max_connection_age must be above zero"),
@@ -205,7 +245,26 @@ impl Settings {
                 .map_or(1, NonZeroUsize::get),
             jobs: self.limits.jobs as usize,
             buffer_bytes: self.limits.buffer_mib as usize * MIB,
+            table_bytes: self.limits.table_mib as usize * MIB,
             stall: self.limits.stall,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_budgets_follow_the_memory_limit() {
+        let budgets = |limit_mib: Option<u64>| {
+            let limits = Limits::within(limit_mib.map(|mib| mib << 20));
+            (limits.buffer_mib, limits.table_mib)
+        };
+        assert_eq!(budgets(None), (320, 352));
+        assert_eq!(budgets(Some(1024)), (320, 352));
+        assert_eq!(budgets(Some(256)), (77, 83));
+        assert_eq!(budgets(Some(4096)), (2368, 352));
+        assert_eq!(budgets(Some(8)), (16, 32));
     }
 }

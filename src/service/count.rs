@@ -5,112 +5,99 @@ use std::time::Instant;
 use prost::Message;
 
 use super::{
-    Context, Fault, Source,
+    Context, Encoded, Error, Source,
     resume::{self, REPORT_INTERVAL, fraction, resume},
+    source,
 };
 use crate::{
-    api::{self, CountProgress, encoded::Encoded},
-    engine::{Position, Reservation, Sink, Slices, Stamp, Stop},
+    api::{self, CountProgress},
+    engine::{Fingerprint, Position, Slices},
     work::{Cursor, Divisible, Shard},
 };
 
 /// The checked options of a count.
-pub(super) struct Options<'a> {
+pub(super) struct Options {
     pub shard: Shard,
     names_shard: bool,
-    token: &'a str,
+    token: String,
 }
 
-impl<'a> Options<'a> {
-    pub fn new(options: &'a Option<api::CountOptions>) -> Result<Self, Fault> {
-        let shard = options.as_ref().and_then(|options| options.shard);
-        let token = options.as_ref().map_or("", |options| &options.resume_token);
-        Ok(Self { shard: resume::shard(shard)?, names_shard: shard.is_some(), token })
+impl Options {
+    pub fn new(options: Option<api::CountOptions>) -> Result<Self, Error> {
+        let api::CountOptions { shard, resume_token } = options.unwrap_or_default();
+        Ok(Self { shard: resume::shard(shard)?, names_shard: shard.is_some(), token: resume_token })
     }
 
-    /// The sum, and the plan if a shard is named. A plain count needs no stamp, and makes none.
+    /// The sum, and the plan if a shard is named. A plain count needs no fingerprint, and makes none.
     pub async fn answer(
         &self,
-        context: &Context,
+        context: &mut Context,
         job: impl Divisible<Output = u64>,
-        stamp: impl FnOnce() -> Stamp,
-    ) -> Result<(u64, String), Fault> {
-        let (mut from, mut plan) = (Position { place: 0, sum: 0 }, String::new());
+        fingerprint: impl FnOnce() -> Fingerprint,
+    ) -> Result<(u64, String), Error> {
+        let mut from = Position { cursor: 0, sum: 0 };
+        let mut plan = String::new();
         if self.names_shard || !self.token.is_empty() {
-            let stamp = stamp();
-            from = resume(&stamp, self.token, &(0..job.end()))?;
-            plan = if self.names_shard { stamp.plan() } else { plan };
+            let fingerprint = fingerprint();
+            from = resume(&fingerprint, &self.token, &(0..job.end()))?;
+            if self.names_shard {
+                plan = fingerprint.plan();
+            }
         }
-        Ok((from.sum.wrapping_add(sum(context, job, from.place).await?), plan))
+        Ok((from.sum + sum(context, job, from.cursor).await?, plan))
     }
 
-    /// `word` makes a response of the sum so far.
-    pub fn track<J: Divisible, F>(
+    /// `response` makes a response of the sum so far.
+    pub async fn track<R: Message + Default + 'static>(
         &self,
-        context: &Context,
-        job: J,
-        stamp: Stamp,
-        word: F,
-    ) -> Result<Tracked<J, F>, Fault> {
-        let from = resume(&stamp, self.token, &(0..job.end()))?;
-        Ok(Tracked { _memory: context.call.reserve(job.scratch_bytes())?, job, stamp, from, word })
+        context: &mut Context,
+        job: impl Divisible<Output = u64>,
+        fingerprint: Fingerprint,
+        response: impl Fn(u64, CountProgress) -> R + Send + 'static,
+    ) -> Result<Source<R>, Error> {
+        let span = 0..job.end();
+        let mut position = resume(&fingerprint, &self.token, &span)?;
+        context.reserve(job.scratch_bytes()).await?;
+        let mut slices = Slices::of_count(context.call.clone(), job, position.cursor..span.end);
+        Ok(source(move |sink| async move {
+            let mut last_sent = None;
+            loop {
+                let outcome = slices.next().await;
+                if let Ok(Some((slice, _))) = &outcome {
+                    position = Position { cursor: slice.next, sum: position.sum + slice.output };
+                }
+                let done = slices.is_finished();
+                let is_due = last_sent.is_none_or(|sent: Instant| sent.elapsed() >= REPORT_INTERVAL);
+                if done || is_due || outcome.is_err() {
+                    let progress = CountProgress {
+                        fraction: fraction(&span, position.cursor),
+                        resume_token: fingerprint.token(position),
+                        done,
+                        plan: fingerprint.plan(),
+                    };
+                    let response = Encoded::unencoded(response(position.sum, progress));
+                    sink.send(response).await?;
+                    last_sent = Some(Instant::now());
+                }
+                if outcome?.is_none() || done {
+                    return Ok(());
+                }
+            }
+        }))
     }
 }
 
-/// Sums from a place to the end. The first slice runs in this very turn, which is all that most need.
-pub(super) async fn sum(context: &Context, job: impl Divisible<Output = u64>, from: Cursor) -> Result<u64, Stop> {
-    let (end, _memory) = (job.end(), context.call.reserve(job.scratch_bytes())?);
+/// Sums from a cursor to the end. The first slice runs in this very turn, which is all that most need.
+pub(super) async fn sum(context: &mut Context, job: impl Divisible<Output = u64>, from: Cursor) -> Result<u64, Error> {
+    context.reserve(job.scratch_bytes()).await?;
+    let end = job.end();
     let first = job.run(from..end, u64::MAX).await;
     let mut sum = first.output;
     if first.next < end {
         let mut slices = Slices::of_count(context.call.clone(), job, first.next..end);
-        while let Some(slice) = slices.next().await? {
+        while let Some((slice, _)) = slices.next().await? {
             sum += slice.output;
         }
     }
     Ok(sum)
-}
-
-pub(super) struct Tracked<J, F> {
-    job: J,
-    stamp: Stamp,
-    from: Position,
-    word: F,
-    _memory: Reservation,
-}
-
-impl<J, F, R> Source for Tracked<J, F>
-where
-    J: Divisible<Output = u64>,
-    F: Fn(u64, CountProgress) -> R + Send + Sync + 'static,
-    R: Message + Default + 'static,
-{
-    type Response = R;
-
-    async fn pour(self, context: Context, sink: Sink<Encoded<R>>) -> Result<(), Fault> {
-        let Self { job, stamp, from: mut position, word, _memory } = self;
-        let span = 0..job.end();
-        let mut slices = Slices::of_count(context.call.clone(), job, position.place..span.end);
-        let mut last_sent = None;
-        loop {
-            let outcome = slices.next().await;
-            if let Ok(Some(slice)) = &outcome {
-                position = Position { place: slice.next, sum: position.sum.wrapping_add(slice.output) };
-            }
-            let done = slices.is_finished();
-            if done || outcome.is_err() || last_sent.is_none_or(|sent: Instant| sent.elapsed() >= REPORT_INTERVAL) {
-                let progress = CountProgress {
-                    fraction: fraction(&span, position.place),
-                    resume_token: stamp.token(position),
-                    done,
-                    plan: stamp.plan(),
-                };
-                sink.send(Encoded::as_it_is(word(position.sum, progress))).await?;
-                last_sent = Some(Instant::now());
-            }
-            if outcome?.is_none() || done {
-                return Ok(());
-            }
-        }
-    }
 }

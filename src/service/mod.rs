@@ -1,197 +1,108 @@
-//! The gRPC services. Each turns a request into a checked type, runs it on the engine, and words the answer.
+//! The gRPC services. A puzzle's file implements [`Unary`] or [`Streaming`] for each of its requests, and
+//! `routes.rs` serves them all.
 
 mod batch;
-mod blokus;
 mod context;
 mod count;
-mod fault;
-mod klotski;
+mod encoded;
+mod error;
 mod list;
-mod moves;
-mod queens;
-mod records;
 mod resume;
-mod safe_squares;
+mod routes;
 #[cfg(test)]
 mod tests;
 
-#[allow(clippy::all)]
-pub(crate) mod servers {
-    tonic::include_proto!("servers/puzzled.v1");
-}
+mod blokus;
+pub(crate) mod klotski;
+mod moves;
+mod queens;
+mod safe_squares;
 
-use std::{
-    sync::{Arc, OnceLock, atomic::AtomicU64},
-    time::Duration,
-};
-
-use futures_util::{StreamExt, stream::BoxStream};
+use bytes::Bytes;
 use prost::Message;
-use tokio::{sync::Semaphore, time::Instant};
-use tonic::{Request, Response, Status, codec::CompressionEncoding, service::Routes};
 
-use self::{
-    context::{Context, TableCache},
-    fault::Fault,
-    records::Records,
+use self::context::Context;
+pub(crate) use self::{
+    encoded::{Codec, Encoded},
+    error::{Error, PUSHBACK_HEADER},
+    routes::{SERVICE_NAMES, WINDOW_BYTES, routes},
 };
-use crate::{
-    api::{self, encoded::Encoded, wire::Content},
-    engine::{self, Cache, Capacity, Engine, MIB, Reservation, Sink},
-};
+use crate::{api, engine::Sink};
 
-/// What a stream holds besides the slices that it works ahead: one slice, one response in its channel,
-/// and two in the transport.
-const STREAM_BYTES: usize = 3 * MIB;
-
-/// The most that a sweep of the largest Klotski family holds, its results included.
-const SWEEP_BYTES: usize = 16 * MIB;
-
-type Answer<T> = Result<Response<Encoded<T>>, Status>;
-type Answers<T> = BoxStream<'static, Result<Encoded<T>, Status>>;
-type Opened<S> = Result<Response<S>, Status>;
-
-/// What the transport and a call know of each other. It lives as long as the response.
-pub(crate) struct Tally {
-    /// When the request's headers arrived.
-    pub began: Instant,
-    /// The records returned.
-    pub records: AtomicU64,
-    /// The memory that the response may take, which is in use until the transport lets it go.
-    pub memory: OnceLock<Reservation>,
+/// The request of any method.
+trait Request: Message + Default + 'static {
+    /// The most memory that one byte of it can take once it is decoded.
+    const EXPANSION: usize;
 }
 
-impl Default for Tally {
-    fn default() -> Self {
-        Self { began: Instant::now(), records: AtomicU64::new(0), memory: OnceLock::new() }
-    }
-}
-
-/// A request with one answer, which a call or an item of a batch may ask.
-trait Question: Message + 'static {
-    type Answer: Content;
-
-    /// About how much memory the request, the work and the answer take.
-    fn memory(&self) -> usize {
-        16 * self.encoded_len() + 16 * 1024
-    }
-
-    /// Runs in the call's turns.
-    fn answer(&self, context: &Context) -> impl Future<Output = Result<Self::Answer, Fault>> + Send;
-}
-
-/// Implements every service.
-#[derive(Clone)]
-pub(crate) struct Worker {
-    pub engine: Arc<Engine>,
-    pub tables: Arc<TableCache>,
-    /// For solves that sweep. Without a bound, the items of one batch could take all memory from each other.
-    sweeps: Arc<Semaphore>,
-}
-
-impl Worker {
-    pub fn new(capacity: Capacity, table_bytes: usize) -> Self {
-        let engine = Engine::new(capacity);
-        let sweeps = (capacity.buffer_bytes / 3 / SWEEP_BYTES).clamp(1, capacity.threads);
-        Self {
-            tables: Cache::new(engine.clone(), table_bytes, |table| Arc::strong_count(table) > 1),
-            sweeps: Semaphore::new(sweeps).into(),
-            engine,
+macro_rules! request {
+    ($request:ident: $($element:ty,)*) => {
+        impl Request for api::$request {
+            // An element of a repeated field takes two bytes or more, and a growing vector twice its length.
+            const EXPANSION: usize = 1 + largest(&[$(size_of::<$element>()),*]);
         }
-    }
-
-    /// Requests may always come compressed. Responses do if `compression` is set and the caller takes it.
-    pub fn routes(&self, compression: Option<CompressionEncoding>) -> Routes {
-        macro_rules! routes {
-            ($($server:ty),*) => {
-                Routes::default()$(.add_service({
-                    let server = <$server>::new(self.clone());
-                    let server = server.accept_compressed(CompressionEncoding::Gzip).accept_compressed(CompressionEncoding::Zstd);
-                    compression.into_iter().fold(server, <$server>::send_compressed)
-                }))*
-            };
-        }
-        routes!(
-            servers::moves_service_server::MovesServiceServer<Self>,
-            servers::queens_service_server::QueensServiceServer<Self>,
-            servers::klotski_service_server::KlotskiServiceServer<Self>,
-            servers::blokus_service_server::BlokusServiceServer<Self>,
-            servers::safe_squares_service_server::SafeSquaresServiceServer<Self>,
-            servers::batch_service_server::BatchServiceServer<Self>
-        )
-    }
-
-    /// Memory for a request that is still arriving.
-    pub fn reserve(&self, bytes: usize) -> Result<Reservation, Status> {
-        Ok(self.engine.reserve(bytes).map_err(Fault::from)?)
-    }
-
-    fn admit<T>(&self, request: &Request<T>, memory: usize) -> Result<Context, Fault> {
-        let tally = request.extensions().get::<Arc<Tally>>().cloned().unwrap_or_default();
-        let call = self.engine.admit(timeout(request).and_then(|timeout| tally.began.checked_add(timeout)))?;
-        _ = tally.memory.set(call.reserve(memory)?);
-        Ok(Context::new(self.clone(), call, tally))
-    }
-
-    async fn ask<R: Default + Send + 'static>(
-        &self,
-        request: Request<impl Question<Answer: Content<Form = R>>>,
-    ) -> Answer<R> {
-        let context = self.admit(&request, request.get_ref().memory())?;
-        let (call, question) = (context.call.clone(), request.into_inner());
-        Ok(Response::new(
-            call.run(async move { question.answer(&context).await.map(|answer| Encoded::of(&answer)) }).await?,
-        ))
-    }
-
-    /// Admits a streamed call and prepares it. Both come before the response headers, which
-    /// end a client's own retries.
-    async fn open<T: Message, S: Source, F>(
-        &self,
-        request: Request<T>,
-        prepare: impl FnOnce(T, Context) -> F,
-    ) -> Opened<Answers<S::Response>>
-    where
-        F: Future<Output = Result<S, Fault>> + Send + 'static,
-    {
-        let context = self.admit(&request, STREAM_BYTES + 4 * request.get_ref().encoded_len())?;
-        let source = context.call.run(prepare(request.into_inner(), context.fork())).await?;
-        Ok(respond(context, source))
-    }
-}
-
-/// A checked request whose responses are ready to be made.
-trait Source: Send + 'static {
-    type Response: Send + 'static;
-
-    fn pour(
-        self,
-        context: Context,
-        sink: Sink<Encoded<Self::Response>>,
-    ) -> impl Future<Output = Result<(), Fault>> + Send + 'static;
-}
-
-fn respond<S: Source>(context: Context, source: S) -> Response<Answers<S::Response>> {
-    let responses = engine::stream(context.call.clone(), |sink| source.pour(context, sink));
-    Response::new(responses.map(|response| response.map_err(Status::from)).boxed())
-}
-
-/// The caller's `grpc-timeout`, less a margin. Tonic would enforce it on the handler only, and as
-/// CANCELLED, so ours must come first.
-fn timeout<T>(request: &Request<T>) -> Option<Duration> {
-    let text = request.metadata().get("grpc-timeout")?.to_str().ok()?;
-    let (amount, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
-    let unit = match unit {
-        "H" => Duration::from_secs(3600),
-        "M" => Duration::from_secs(60),
-        "S" => Duration::from_secs(1),
-        "m" => Duration::from_millis(1),
-        "u" => Duration::from_micros(1),
-        "n" => Duration::from_nanos(1),
-        _ => return None,
     };
-    let timeout = unit * amount.parse().ok()?;
-    Some(timeout - (timeout / 10).min(Duration::from_millis(5)))
+}
+
+const fn largest(sizes: &[usize]) -> usize {
+    match sizes {
+        [] => 0,
+        [first, rest @ ..] if *first > largest(rest) => *first,
+        [_, rest @ ..] => largest(rest),
+    }
+}
+
+include!(concat!(env!("OUT_DIR"), "/requests.rs"));
+
+/// The request of a method with one answer. It may be a call of its own, or an item of a batch.
+trait Unary: Request {
+    type Response: Message + Default + 'static;
+
+    /// The most memory that the work and the answer take, if that is over a few KiB. It is reserved first.
+    fn memory(&self) -> usize;
+
+    /// Runs on the pool.
+    fn answer(self, context: &mut Context) -> impl Future<Output = Result<Self::Response, Error>> + Send;
+}
+
+/// The request of a method that answers with a stream.
+trait Streaming: Request {
+    type Response: Message + Default + 'static;
+
+    /// The most memory that the stream keeps apart from its records, if that is over a few KiB. It is reserved first.
+    fn memory(&self) -> usize;
+
+    /// Checks the request and prepares its stream, on the pool. This comes before the response headers, after
+    /// which a gRPC client no longer retries by itself.
+    fn open(self, context: &mut Context) -> impl Future<Output = Result<Source<Self::Response>, Error>> + Send;
+}
+
+/// Sends a stream's responses, once it is given somewhere to put them.
+type Source<R> =
+    Box<dyn FnOnce(Sink<Encoded<R>>) -> futures_util::future::BoxFuture<'static, Result<(), Error>> + Send>;
+
+fn source<R, F>(send: impl FnOnce(Sink<Encoded<R>>) -> F + Send + 'static) -> Source<R>
+where
+    F: Future<Output = Result<(), Error>> + Send + 'static,
+{
+    Box::new(|sink| Box::pin(send(sink)))
+}
+
+/// The whole way from a request's bytes to its answer's, for a call and for an item of a batch alike.
+async fn answer<R: Unary>(request: Bytes, context: &mut Context) -> Result<Vec<u8>, Error> {
+    let request: R = context.decode(request).await?;
+    context.reserve(request.memory()).await?;
+    Ok(request.answer(context).await?.encode_to_vec())
+}
+
+/// The way from a request's bytes to its stream. The decoded request is gone by the end of it.
+async fn open<R: Streaming>(request: Bytes, context: &mut Context) -> Result<Source<R::Response>, Error> {
+    let request: R = context.decode(request).await?;
+    let decoded_bytes = context.reserved();
+    context.reserve(request.memory()).await?;
+    let source = request.open(context).await?;
+    context.release(decoded_bytes);
+    Ok(source)
 }
 
 fn squares(squares: &[api::Square]) -> Vec<crate::Square> {

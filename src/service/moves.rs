@@ -1,40 +1,39 @@
 //! `MovesService`.
 
-use prost::Message;
-use tonic::Request;
-
-use super::{
-    Answer, Answers, Context, Encoded, Fault, Opened, Question, Worker, count, list, records::record,
-    servers::moves_service_server::MovesService,
-};
+use super::{Context, Encoded, Error, Source, Streaming, Unary, count, list};
 use crate::{
-    Shard, Square,
-    api::{self, wire::Wire},
-    engine::Stamp,
-    moves::{COUNT_PLAN, DEFAULT_SIDE, Error, Kind, Piece, Position},
-    snippet::{Snippet, word_all},
+    Shard, Square, api,
+    engine::Fingerprint,
+    moves::{self, COUNT_PLAN, DEFAULT_SIDE, Kind, Piece, Position},
 };
 
-fn position(pieces: &[api::Piece], side: Option<u32>) -> Result<Position, Fault> {
+/// A count of this many takes some milliseconds.
+const MAX_BATCH_PIECES: usize = 6;
+
+fn position(pieces: &[api::Piece], side: Option<u32>) -> Result<Position, Error> {
     let piece = |(index, piece): (usize, &api::Piece)| {
         let kind = match piece.kind() {
             api::PieceKind::Rook => Kind::Rook,
             api::PieceKind::Bishop => Kind::Bishop,
             api::PieceKind::Queen => Kind::Queen,
             api::PieceKind::Unspecified => {
-                return Err(Fault::invalid(format_args!("pieces[{index}].kind"), "must be rook, bishop or queen"));
+                return Err(Error::invalid(format_args!("pieces[{index}].kind"), "must be rook, bishop or queen"));
             }
         };
         Ok(Piece { kind, square: Square::new(piece.row, piece.column) })
     };
-    Position::new(side.unwrap_or(DEFAULT_SIDE), pieces.iter().enumerate().map(piece).collect::<Result<_, _>>()?)
-        .map_err(|error| match error {
-            Error::Side(_) => Fault::invalid("side", error),
-            Error::PieceCount(_) => Fault::invalid("pieces", error),
-            Error::OffBoard { index, .. } | Error::SharedSquare { index, .. } => {
-                Fault::invalid(format_args!("pieces[{index}]"), error)
-            }
-        })
+    let pieces = pieces.iter().enumerate().map(piece).collect::<Result<_, _>>()?;
+    Position::new(side.unwrap_or(DEFAULT_SIDE), pieces).map_err(|error| match error {
+        moves::Error::Side(_) => Error::invalid("side", error),
+        moves::Error::PieceCount(_) => Error::invalid("pieces", error),
+        moves::Error::OffBoard { index, .. } | moves::Error::SharedSquare { index, .. } => {
+            Error::invalid(format_args!("pieces[{index}]"), error)
+        }
+    })
+}
+
+fn memory(pieces: &[api::Piece]) -> usize {
+    2 * size_of_val(pieces)
 }
 
 fn identity(position: &Position) -> impl Iterator<Item = u32> {
@@ -42,88 +41,71 @@ fn identity(position: &Position) -> impl Iterator<Item = u32> {
     [position.side()].into_iter().chain(pieces)
 }
 
-fn count_stamp(position: &Position, shard: Shard) -> Stamp {
-    Stamp::new("count combinations", identity(position), COUNT_PLAN, shard)
+fn count_fingerprint(position: &Position, shard: Shard) -> Fingerprint {
+    Fingerprint::new("count combinations", identity(position), COUNT_PLAN, shard)
 }
 
-/// For each square, a combination of that alone. One after another, they are a combination of them all.
-fn encoded_squares(side: u32) -> Vec<Snippet> {
-    let alone =
-        |square| api::Combination { destinations: vec![api::Square { row: square / side, column: square % side }] };
-    (0..side * side).map(|square| Snippet::new(alone(square).encode_to_vec())).collect()
-}
+impl Unary for api::CountCombinationsRequest {
+    type Response = api::CountCombinationsResponse;
 
-fn readable_bytes(pieces: usize) -> usize {
-    2 + 6 * pieces
-}
+    fn memory(&self) -> usize {
+        memory(&self.pieces)
+    }
 
-fn readable(records: &[u8], pieces: usize, squares: &[Snippet]) -> Vec<u8> {
-    word_all(records.chunks_exact(pieces), records.len() / pieces * readable_bytes(pieces), |destinations, pen| {
-        record(pen, |pen| destinations.iter().for_each(|&square| pen.put(&squares[usize::from(square)])));
-    })
-}
-
-impl Question for api::CountCombinationsRequest {
-    type Answer = api::CountCombinationsResponse;
-
-    async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
-        let (position, options) = (position(&self.pieces, self.side)?, count::Options::new(&self.options)?);
-        let (count, plan) = options
-            .answer(context, position.divisible_count(options.shard), || count_stamp(&position, options.shard))
-            .await?;
+    async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
+        let position = position(&self.pieces, self.side)?;
+        let instead = "CountCombinations or TrackCombinationCount";
+        context.limit_in_batch("pieces", self.pieces.len(), MAX_BATCH_PIECES, "pieces", instead)?;
+        let options = count::Options::new(self.options)?;
+        let fingerprint = || count_fingerprint(&position, options.shard);
+        let (count, plan) = options.answer(context, position.divisible_count(options.shard), fingerprint).await?;
         Ok(api::CountCombinationsResponse { count, plan })
     }
 }
 
-#[tonic::async_trait]
-impl MovesService for Worker {
-    type TrackCombinationCountStream = Answers<api::TrackCombinationCountResponse>;
-    type ListCombinationsStream = Answers<api::ListCombinationsResponse>;
+impl Streaming for api::TrackCombinationCountRequest {
+    type Response = api::TrackCombinationCountResponse;
 
-    async fn count_combinations(
-        &self,
-        request: Request<api::CountCombinationsRequest>,
-    ) -> Answer<api::CountCombinationsResponse> {
-        self.ask(request).await
+    fn memory(&self) -> usize {
+        memory(&self.pieces)
     }
 
-    async fn track_combination_count(
-        &self,
-        request: Request<api::TrackCombinationCountRequest>,
-    ) -> Opened<Self::TrackCombinationCountStream> {
-        self.open(request, |request, context| async move {
-            let (position, options) =
-                (position(&request.pieces, request.side)?, count::Options::new(&request.options)?);
-            let word = |count, progress| api::TrackCombinationCountResponse { count, progress: Some(progress) };
-            options.track(
-                &context,
-                position.divisible_count(options.shard),
-                count_stamp(&position, options.shard),
-                word,
-            )
-        })
-        .await
+    async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
+        let position = position(&self.pieces, self.side)?;
+        let options = count::Options::new(self.options)?;
+        let fingerprint = count_fingerprint(&position, options.shard);
+        let response = |count, progress| api::TrackCombinationCountResponse { count, progress: Some(progress) };
+        options.track(context, position.divisible_count(options.shard), fingerprint, response).await
+    }
+}
+
+impl Streaming for api::ListCombinationsRequest {
+    type Response = api::ListCombinationsResponse;
+
+    fn memory(&self) -> usize {
+        memory(&self.pieces)
     }
 
-    async fn list_combinations(
-        &self,
-        request: Request<api::ListCombinationsRequest>,
-    ) -> Opened<Self::ListCombinationsStream> {
-        self.open(request, |request, _| async move {
-            let position = position(&request.pieces, request.side)?;
-            let options = list::Options::new(request.options, "list combinations", identity(&position))?;
-            let pieces = position.pieces().len();
-            let squares = (!options.packed).then(|| encoded_squares(position.side()));
-            let record_bytes = if options.packed { pieces } else { readable_bytes(pieces) };
-            let word = move |records: Vec<u8>| match &squares {
-                Some(squares) => Encoded::from_wire(Wire(readable(&records, pieces, squares))),
-                None => Encoded::as_it_is(api::ListCombinationsResponse {
-                    packed_combinations: records.into(),
-                    ..Default::default()
-                }),
+    async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
+        let position = position(&self.pieces, self.side)?;
+        let options = list::Options::new(self.options, "list combinations", identity(&position))?;
+        let pieces = position.pieces().len();
+        if options.packed {
+            let packed = |records: Vec<u8>| {
+                Encoded::unencoded(Self::Response { packed_combinations: records.into(), ..Default::default() })
             };
-            options.list(list::Worded(position.divisible_list(), word), record_bytes)
-        })
-        .await
+            return options.list(context, position.divisible_list(), pieces, packed).await;
+        }
+
+        let side = position.side();
+        let squares: Vec<_> = (0..side * side).map(|at| api::Square { row: at / side, column: at % side }).collect();
+        let record_bytes = 2 + 6 * pieces;
+        let readable = move |records: Vec<u8>| {
+            Encoded::records(records.chunks_exact(pieces), record_bytes, |record: &mut api::Combination, packed| {
+                record.destinations.clear();
+                record.destinations.extend(packed.iter().map(|&square| squares[usize::from(square)]));
+            })
+        };
+        options.list(context, position.divisible_list(), record_bytes, readable).await
     }
 }

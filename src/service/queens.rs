@@ -1,57 +1,55 @@
 //! `QueensService`.
 
-use tonic::Request;
-
-use super::{
-    Answer, Answers, Context, Encoded, Fault, Opened, Question, Worker, count, list,
-    records::{field, record},
-    servers::queens_service_server::QueensService,
-    squares,
-};
+use super::{Context, Encoded, Error, Source, Streaming, Unary, count, list, squares};
 use crate::{
     Shard,
-    api::{self, count_solutions_response, track_solution_count_response, wire::Wire},
-    engine::Stamp,
-    queens::{Board, COUNT_PLAN, Error, MAX_COUNT_SIDE, check_side},
-    snippet::word_all,
+    api::{self, count_solutions_response, track_solution_count_response},
+    engine::Fingerprint,
+    queens::{self, Board, COUNT_PLAN, MAX_COUNT_SIDE, check_side},
 };
 
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
+/// A count of this many takes some milliseconds.
+const MAX_BATCH_OPEN_ROWS: usize = 14;
+
+impl From<queens::Error> for Error {
+    fn from(error: queens::Error) -> Self {
         let field = match error {
-            Error::Side { .. } => "n",
-            Error::ForbiddenOffBoard { .. } => "forbidden",
-            Error::ShardOfUnique(_) => "unique",
-            Error::QueenOffBoard { .. } | Error::SharedSquare(_) | Error::Attack(..) | Error::OnForbidden(_) => {
-                "placed"
-            }
+            queens::Error::Side { .. } => "n",
+            queens::Error::ForbiddenOffBoard { .. } => "forbidden",
+            queens::Error::ShardOfUnique(_) => "unique",
+            _ => "placed",
         };
         Self::invalid(field, error)
     }
 }
 
-fn board(n: u32, placed: &[api::Square], forbidden: &[api::Square], unique: bool) -> Result<Board, Fault> {
+fn board(n: u32, placed: &[api::Square], forbidden: &[api::Square], unique: bool) -> Result<Board, Error> {
     match (unique, placed, forbidden) {
         (false, ..) => Ok(Board::new(n, &squares(placed), &squares(forbidden))?),
         (true, [], []) => Ok(Board::unique(n)?),
         (true, ..) => {
-            Err(Fault::invalid("unique", "only a board without placed queens and forbidden squares has the symmetries"))
+            Err(Error::invalid("unique", "only a board without placed queens and forbidden squares has the symmetries"))
         }
     }
 }
 
+/// The squares are copied once.
+fn memory(placed: &[api::Square], forbidden: &[api::Square]) -> usize {
+    size_of_val(placed) + size_of_val(forbidden)
+}
+
 /// Its error gives the limit of a count, which is below that of a board.
-fn board_to_count(n: u32, placed: &[api::Square], forbidden: &[api::Square], unique: bool) -> Result<Board, Fault> {
+fn board_to_count(n: u32, placed: &[api::Square], forbidden: &[api::Square], unique: bool) -> Result<Board, Error> {
     check_side(n, MAX_COUNT_SIDE)?;
     board(n, placed, forbidden, unique)
 }
 
-fn count_stamp(board: &Board, shard: Shard) -> Stamp {
-    Stamp::new("count queens", board.identity(), COUNT_PLAN, shard)
+fn count_fingerprint(board: &Board, shard: Shard) -> Fingerprint {
+    Fingerprint::new("count queens", board.identity(), COUNT_PLAN, shard)
 }
 
-/// Words a sum as a count, or as eighths where it is a shard's part of a unique count.
-fn word_sum<T>(sum: u64, unique: bool, shard: Shard, count: fn(u64) -> T, eighths: fn(u64) -> T) -> Option<T> {
+/// A sum as a count, or as eighths where it is a shard's part of a unique count.
+fn count_or_eighths<T>(sum: u64, unique: bool, shard: Shard, count: fn(u64) -> T, eighths: fn(u64) -> T) -> Option<T> {
     Some(match (unique, shard) {
         (false, _) => count(sum),
         (true, Shard::WHOLE) => count(sum / 8),
@@ -59,80 +57,73 @@ fn word_sum<T>(sum: u64, unique: bool, shard: Shard, count: fn(u64) -> T, eighth
     })
 }
 
-fn readable_bytes(n: usize) -> usize {
-    4 + n
-}
+impl Unary for api::CountSolutionsRequest {
+    type Response = api::CountSolutionsResponse;
 
-/// Each as a [`api::Solution`]. A column is under 128, so its varint is its byte.
-fn readable(records: &[u8], n: usize) -> Vec<u8> {
-    word_all(records.chunks_exact(n), records.len() / n * readable_bytes(n), |columns, pen| {
-        record(pen, |pen| field(pen, 1, |pen| pen.put_bytes(columns)));
-    })
-}
+    fn memory(&self) -> usize {
+        memory(&self.placed, &self.forbidden)
+    }
 
-impl Question for api::CountSolutionsRequest {
-    type Answer = api::CountSolutionsResponse;
-
-    async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
+    async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
         use count_solutions_response::Sum;
-        let (board, options) =
-            (board_to_count(self.n, &self.placed, &self.forbidden, self.unique)?, count::Options::new(&self.options)?);
-        let (sum, plan) = options
-            .answer(context, board.divisible_count(options.shard)?, || count_stamp(&board, options.shard))
-            .await?;
-        Ok(api::CountSolutionsResponse {
-            sum: word_sum(sum, self.unique, options.shard, Sum::Count, Sum::Eighths),
-            plan,
-        })
+        let board = board_to_count(self.n, &self.placed, &self.forbidden, self.unique)?;
+        let open_rows = board.n() - self.placed.len();
+        let instead = "CountSolutions or TrackSolutionCount";
+        context.limit_in_batch("n", open_rows, MAX_BATCH_OPEN_ROWS, "rows without a placed queen", instead)?;
+        let options = count::Options::new(self.options)?;
+        let shard = options.shard;
+        let (sum, plan) =
+            options.answer(context, board.divisible_count(shard)?, || count_fingerprint(&board, shard)).await?;
+        let sum = count_or_eighths(sum, self.unique, shard, Sum::Count, Sum::Eighths);
+        Ok(api::CountSolutionsResponse { sum, plan })
     }
 }
 
-#[tonic::async_trait]
-impl QueensService for Worker {
-    type TrackSolutionCountStream = Answers<api::TrackSolutionCountResponse>;
-    type ListSolutionsStream = Answers<api::ListSolutionsResponse>;
+impl Streaming for api::TrackSolutionCountRequest {
+    type Response = api::TrackSolutionCountResponse;
 
-    async fn count_solutions(
-        &self,
-        request: Request<api::CountSolutionsRequest>,
-    ) -> Answer<api::CountSolutionsResponse> {
-        self.ask(request).await
+    fn memory(&self) -> usize {
+        memory(&self.placed, &self.forbidden)
     }
 
-    async fn track_solution_count(
-        &self,
-        request: Request<api::TrackSolutionCountRequest>,
-    ) -> Opened<Self::TrackSolutionCountStream> {
+    async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
         use track_solution_count_response::Sum;
-        self.open(request, |request, context| async move {
-            let api::TrackSolutionCountRequest { n, placed, forbidden, unique, options } = request;
-            let (board, options) = (board_to_count(n, &placed, &forbidden, unique)?, count::Options::new(&options)?);
-            let shard = options.shard;
-            options.track(&context, board.divisible_count(shard)?, count_stamp(&board, shard), move |sum, progress| {
-                api::TrackSolutionCountResponse {
-                    sum: word_sum(sum, unique, shard, Sum::Count, Sum::Eighths),
-                    progress: Some(progress),
-                }
-            })
-        })
-        .await
+        let board = board_to_count(self.n, &self.placed, &self.forbidden, self.unique)?;
+        let options = count::Options::new(self.options)?;
+        let shard = options.shard;
+        let response = move |sum, progress| api::TrackSolutionCountResponse {
+            sum: count_or_eighths(sum, self.unique, shard, Sum::Count, Sum::Eighths),
+            progress: Some(progress),
+        };
+        options.track(context, board.divisible_count(shard)?, count_fingerprint(&board, shard), response).await
+    }
+}
+
+impl Streaming for api::ListSolutionsRequest {
+    type Response = api::ListSolutionsResponse;
+
+    fn memory(&self) -> usize {
+        memory(&self.placed, &self.forbidden)
     }
 
-    async fn list_solutions(&self, request: Request<api::ListSolutionsRequest>) -> Opened<Self::ListSolutionsStream> {
-        self.open(request, |request, _| async move {
-            let board = board(request.n, &request.placed, &request.forbidden, request.unique)?;
-            let options = list::Options::new(request.options, "list queens", board.identity())?;
-            let (n, packed) = (board.n(), options.packed);
-            let word = move |records: Vec<u8>| match packed {
-                true => Encoded::as_it_is(api::ListSolutionsResponse {
-                    packed_solutions: records.into(),
-                    ..Default::default()
-                }),
-                false => Encoded::from_wire(Wire(readable(&records, n))),
+    async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
+        let board = board(self.n, &self.placed, &self.forbidden, self.unique)?;
+        let options = list::Options::new(self.options, "list queens", board.identity())?;
+        let n = board.n();
+        if options.packed {
+            let packed = |records: Vec<u8>| {
+                Encoded::unencoded(Self::Response { packed_solutions: records.into(), ..Default::default() })
             };
-            let record_bytes = if packed { n } else { readable_bytes(n) };
-            options.list(list::Worded(board.divisible_list(), word), record_bytes)
-        })
-        .await
+            return options.list(context, board.divisible_list(), n, packed).await;
+        }
+
+        let record_bytes = 4 + n;
+        let readable = move |records: Vec<u8>| {
+            Encoded::records(records.chunks_exact(n), record_bytes, |record: &mut api::Solution, packed| {
+                record.columns.clear();
+                record.columns.extend(packed.iter().map(|&column| u32::from(column)));
+            })
+        };
+        options.list(context, board.divisible_list(), record_bytes, readable).await
     }
 }

@@ -1,66 +1,58 @@
 //! `SafeSquaresService`.
 
-use tonic::Request;
-
-use super::{
-    Answer, Answers, Context, Fault, Opened, Question, Worker, list::PlainList,
-    servers::safe_squares_service_server::SafeSquaresService,
-};
+use super::{Context, Error, Source, Streaming, Unary, list};
 use crate::{
-    api::{self, wire::Text},
-    safe_squares::{Board, Error, Kind, MAX_PIECES},
+    api,
+    safe_squares::{self, Board, Kind, MAX_PIECES, MAX_SIDE},
 };
 
-fn board(board: &Option<api::ChessBoard>) -> Result<Board, Fault> {
+fn board(board: &Option<api::ChessBoard>) -> Result<Board, Error> {
     let api::ChessBoard { rows, columns, queens, knights, pawns } =
-        board.as_ref().ok_or_else(|| Fault::invalid("board", "is required"))?;
+        board.as_ref().ok_or_else(|| Error::invalid("board", "is required"))?;
     Board::of(*rows, *columns, [queens, knights, pawns], |square| square.into()).map_err(|error| {
         let field = match error {
-            Error::Rows(_) => "board.rows",
-            Error::Columns(_) => "board.columns",
-            Error::TooManyPieces(_) => "board",
-            Error::OffBoard { kind, .. } | Error::SharedSquare { kind, .. } => match kind {
+            safe_squares::Error::Rows(_) => "board.rows",
+            safe_squares::Error::Columns(_) => "board.columns",
+            safe_squares::Error::TooManyPieces(_) => "board",
+            safe_squares::Error::OffBoard { kind, .. } | safe_squares::Error::SharedSquare { kind, .. } => match kind {
                 Kind::Queen => "board.queens",
                 Kind::Knight => "board.knights",
                 Kind::Pawn => "board.pawns",
             },
         };
-        Fault::invalid(field, error)
+        Error::invalid(field, error)
     })
 }
 
-impl Question for api::CountSafeSquaresRequest {
-    type Answer = api::CountSafeSquaresResponse;
+/// The pieces are sorted through a few copies, and each row and column has a few numbers.
+fn memory(board: &Option<api::ChessBoard>) -> usize {
+    let Some(api::ChessBoard { rows, columns, queens, knights, pawns }) = board else { return 0 };
+    let pieces = queens.len() + knights.len() + pawns.len();
+    32 * pieces.min(MAX_PIECES) + 16 * (*rows.min(&MAX_SIDE) + *columns.min(&MAX_SIDE)) as usize
+}
+
+impl Unary for api::CountSafeSquaresRequest {
+    type Response = api::CountSafeSquaresResponse;
 
     fn memory(&self) -> usize {
-        let pieces = |board: &api::ChessBoard| board.queens.len() + board.knights.len() + board.pawns.len();
-        let pieces = self.board.as_ref().map_or(0, pieces);
-        // Too many are only held, and refused.
-        16 * pieces + 112 * pieces.min(MAX_PIECES) + 16 * 1024
+        memory(&self.board)
     }
 
-    async fn answer(&self, _: &Context) -> Result<Self::Answer, Fault> {
+    async fn answer(self, _: &mut Context) -> Result<Self::Response, Error> {
         Ok(api::CountSafeSquaresResponse { count: board(&self.board)?.count_in_turns().await })
     }
 }
 
-#[tonic::async_trait]
-impl SafeSquaresService for Worker {
-    type MarkBoardStream = Answers<api::MarkBoardResponse>;
+impl Streaming for api::MarkBoardRequest {
+    type Response = api::MarkBoardResponse;
 
-    async fn count_safe_squares(
-        &self,
-        request: Request<api::CountSafeSquaresRequest>,
-    ) -> Answer<api::CountSafeSquaresResponse> {
-        self.ask(request).await
+    fn memory(&self) -> usize {
+        memory(&self.board)
     }
 
-    async fn mark_board(&self, request: Request<api::MarkBoardRequest>) -> Opened<Self::MarkBoardStream> {
-        self.open(request, |request, _| async move {
-            let records = board(&request.board)?.draw(!request.plain);
-            let expected = request.board.map_or(0, |board| board.rows as usize);
-            Ok(PlainList::new(records.map(Text), expected, request.limit))
-        })
-        .await
+    async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
+        let rows = board(&self.board)?.draw(!self.plain);
+        let expected = self.board.map_or(0, |board| board.rows as usize);
+        Ok(list::plain(context, rows, expected, self.limit))
     }
 }

@@ -1,29 +1,41 @@
 //! No real solver panics on request, so these tests serve one that does, through a real socket.
 
-use std::ops::Range;
+use std::{ops::Range, time::Duration};
 
+use bytes::Bytes;
+use futures_util::{StreamExt, stream::BoxStream};
+use prost::Message;
 use tonic::{
-    Code,
+    Code, Response, Status,
     transport::{Server, server::TcpIncoming},
 };
 
-use super::*;
+use super::{
+    routes::{
+        Worker,
+        servers::safe_squares_service_server::{SafeSquaresService, SafeSquaresServiceServer},
+    },
+    *,
+};
 use crate::{
     api::safe_squares_service_client::SafeSquaresServiceClient,
-    service::servers::safe_squares_service_server::{SafeSquaresService, SafeSquaresServiceServer},
+    engine::{Capacity, Engine, MIB},
     work::{Cursor, Divisible, Slice},
 };
 
 /// Panics in every stream and on a missing board, and is the real service otherwise.
 struct Faulty(Worker);
 
-struct PanicsMidway {
+/// It is read from the bytes of a `MarkBoardRequest`.
+#[derive(Message)]
+struct Panics {
     /// As its next slices are planned, which is not on the pool.
+    #[prost(bool, tag = "2")]
     in_reach: bool,
 }
 
-impl Divisible for PanicsMidway {
-    type Output = Encoded<api::MarkBoardResponse>;
+impl Divisible for Panics {
+    type Output = ();
 
     fn end(&self) -> Cursor {
         100
@@ -34,51 +46,70 @@ impl Divisible for PanicsMidway {
         from + 1
     }
 
-    async fn run(&self, span: Range<Cursor>, _: u64) -> Slice<Self::Output> {
+    async fn run(&self, span: Range<Cursor>, _: u64) -> Slice<()> {
         assert!(span.start < 50, "a fault, on purpose");
-        let output = Encoded::as_it_is(api::MarkBoardResponse { rows: vec![".".into()], progress: None });
-        Slice { output, records: 1, steps: 1, next: span.start + 1 }
+        Slice { output: (), records: 1, steps: 1, next: span.start + 1 }
     }
 }
 
-impl Question for () {
-    type Answer = api::CountSafeSquaresResponse;
+impl Request for Panics {
+    const EXPANSION: usize = 1;
+}
 
-    async fn answer(&self, _: &Context) -> Result<Self::Answer, Fault> {
+impl Unary for Panics {
+    type Response = api::CountSafeSquaresResponse;
+
+    fn memory(&self) -> usize {
+        0
+    }
+
+    async fn answer(self, _: &mut Context) -> Result<Self::Response, Error> {
         panic!("a fault, on purpose")
+    }
+}
+
+impl Streaming for Panics {
+    type Response = api::MarkBoardResponse;
+
+    fn memory(&self) -> usize {
+        0
+    }
+
+    async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
+        let row = |()| Encoded::unencoded(api::MarkBoardResponse { rows: vec![".".into()], progress: None });
+        list::Options::unsharded(false, None).list(context, self, 1, row).await
     }
 }
 
 #[tonic::async_trait]
 impl SafeSquaresService for Faulty {
-    type MarkBoardStream = Answers<api::MarkBoardResponse>;
+    type MarkBoardStream = BoxStream<'static, Result<Encoded<api::MarkBoardResponse>, Status>>;
 
     async fn count_safe_squares(
         &self,
-        request: Request<api::CountSafeSquaresRequest>,
-    ) -> Answer<api::CountSafeSquaresResponse> {
-        if request.get_ref().board.is_none() { self.0.ask(request.map(drop)).await } else { self.0.ask(request).await }
+        request: tonic::Request<Bytes>,
+    ) -> Result<Response<Encoded<api::CountSafeSquaresResponse>>, Status> {
+        match request.get_ref().is_empty() {
+            true => Ok(Response::new(self.0.unary::<Panics>(request).await?)),
+            false => self.0.count_safe_squares(request).await,
+        }
     }
 
-    async fn mark_board(&self, request: Request<api::MarkBoardRequest>) -> Opened<Self::MarkBoardStream> {
-        self.0
-            .open(request, |request, _| async move {
-                Ok(list::List::whole(PanicsMidway { in_reach: request.plain }, 1, None))
-            })
-            .await
+    async fn mark_board(&self, request: tonic::Request<Bytes>) -> Result<Response<Self::MarkBoardStream>, Status> {
+        Ok(Response::new(self.0.streaming::<Panics>(request).await?))
     }
 }
 
 #[tokio::test]
 async fn a_panic_in_a_solver_is_internal_and_the_worker_carries_on() {
-    let capacity = Capacity { threads: 1, jobs: 4, buffer_bytes: 64 * MIB, stall: Duration::from_secs(60) };
-    let service = SafeSquaresServiceServer::new(Faulty(Worker::new(capacity, 0)));
+    let capacity = Capacity { threads: 1, jobs: 4, buffer_bytes: 64 * MIB, table_bytes: 0, stall: Duration::MAX };
+    let service = SafeSquaresServiceServer::new(Faulty(Worker(Engine::new(capacity).unwrap())));
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
     let address = format!("http://{}", incoming.local_addr().unwrap());
     tokio::spawn(Server::builder().add_service(service).serve_with_incoming(incoming));
     let mut client = SafeSquaresServiceClient::connect(address).await.unwrap();
 
-    // More rounds than there are places for jobs, so a place that leaked would show.
+    // More rounds than there are permits for jobs, so a permit that leaked would show.
     for _ in 0..6 {
         let status = client.count_safe_squares(api::CountSafeSquaresRequest { board: None }).await.unwrap_err();
         assert_eq!(status.code(), Code::Internal);

@@ -19,7 +19,13 @@ impl Authority {
 
     /// A certificate for a name and for loopback, and its key.
     pub fn issue(&self, name: &str) -> (String, String) {
-        let (key, params) = (KeyPair::generate().unwrap(), CertificateParams::new([name.into(), "127.0.0.1".into()]));
-        (params.unwrap().signed_by(&key, &self.0).unwrap().pem(), key.serialize_pem())
+        self.issue_with(name, |_| {})
+    }
+
+    pub fn issue_with(&self, name: &str, change: impl FnOnce(&mut CertificateParams)) -> (String, String) {
+        let key = KeyPair::generate().unwrap();
+        let mut params = CertificateParams::new([name.into(), "127.0.0.1".into()]).unwrap();
+        change(&mut params);
+        (params.signed_by(&key, &self.0).unwrap().pem(), key.serialize_pem())
     }
 }

@@ -43,15 +43,22 @@ pub struct Serving {
 impl Serving {
     /// A setting is given like `("limits.jobs", "4")`. An upper-case key is a plain variable.
     pub fn start(settings: &[(&str, &str)], flags: &[&str]) -> Self {
+        Self::start_after("true", settings, flags)
+    }
+
+    /// Starts from a shell that has run a command, such as `ulimit`.
+    pub fn start_after(prelude: &str, settings: &[(&str, &str)], flags: &[&str]) -> Self {
         let variable = |key: &str| match key == key.to_uppercase() {
             true => key.to_owned(),
             false => format!("PUZZLED__{}", key.replace('.', "__").to_uppercase()),
         };
         let settings = [("server.listen", "127.0.0.1:0")].iter().chain(settings);
         let variables = settings.map(|(key, value)| (variable(key), value));
-        let mut child =
-            Command::new(PUZZLED).arg("serve").args(flags).envs(variables).stderr(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, log)) = (BufReader::new(child.stderr.take().unwrap()).lines(), mpsc::channel());
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!(r#"{prelude} && exec "$0" serve "$@""#), PUZZLED]);
+        let mut child = shell.args(flags).envs(variables).stderr(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let (sender, log) = mpsc::channel();
         std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self { child, log }
     }
@@ -86,8 +93,12 @@ pub struct Process {
 
 impl Process {
     pub fn start(settings: &[(&str, &str)]) -> Self {
+        Self::start_after("true", settings)
+    }
+
+    pub fn start_after(prelude: &str, settings: &[(&str, &str)]) -> Self {
         let ports = ["server.health_listen", "server.metrics_listen"].map(|key| (key, "127.0.0.1:0"));
-        let serving = Serving::start(&[&ports[..], &[("log.format", "json")], settings].concat(), &[]);
+        let serving = Serving::start_after(prelude, &[&ports[..], &[("log.format", "json")], settings].concat(), &[]);
         let line = serving.next_line();
         let listening: serde_json::Value = serde_json::from_str(&line).expect(&line);
         let [address, health_address, metrics_address] =

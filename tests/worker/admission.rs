@@ -1,4 +1,4 @@
-//! A call is admitted or refused at once, and a refusal says when to come back.
+//! A call is admitted or refused, and a refusal says whether and when to come back.
 
 use puzzled::api::Encoding::Packed;
 use tonic::Code;
@@ -6,7 +6,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 
 use crate::{
     common::{Process, channel},
-    support::{MIB, assert_refused, calls, health, small_call, soon, until, wire::Wire},
+    support::{MIB, assert_never_fits, assert_refused, calls, health, small_call, soon, until, wire::Wire},
 };
 
 #[tokio::test]
@@ -36,7 +36,7 @@ async fn a_bad_request_for_a_stream_is_refused_before_the_headers() {
 }
 
 #[tokio::test]
-async fn a_place_is_free_by_the_time_its_caller_has_the_answer() {
+async fn a_job_is_free_by_the_time_its_caller_has_the_answer() {
     let worker = Process::start(&[("limits.jobs", "1")]);
     let channel = worker.channel();
     for _ in 0..1000 {
@@ -45,54 +45,69 @@ async fn a_place_is_free_by_the_time_its_caller_has_the_answer() {
 }
 
 #[tokio::test]
-async fn streams_past_the_buffer_budget_are_refused_until_others_end() {
-    let worker = Process::start(&[("limits.buffer_mib", "16")]);
-    let (wire, list) = (Wire::connect(worker.address).await, calls::list_combinations(Packed, None));
-    let mut admitted = Vec::new();
-    let refusal = loop {
-        match wire.begin(&list).await {
-            Ok(reply) => admitted.push(reply),
-            Err(status) => break status,
-        }
-        assert!(admitted.len() <= 5, "each reserves 3 MiB");
-    };
-    assert_refused(&refusal, "memory for requests and results");
-    assert!(admitted.len() >= 3, "working ahead leaves half the budget to new calls");
-    assert!(worker.metric("puzzled_buffer_bytes") <= (16 * MIB) as f64);
+async fn a_call_is_refused_for_now_while_working_calls_hold_the_memory() {
+    let worker = Process::start(&[("limits.buffer_mib", "64")]);
+    // Each such count reserves 48 MiB.
+    let call = calls::track_solutions(22);
+    let first = Wire::connect(worker.address).await;
+    let second = Wire::connect(worker.address).await;
+    let admitted = first.begin(&call).await.unwrap();
+    assert_refused(&soon(second.begin(&call)).await.unwrap_err(), "memory for requests and results");
+    assert!(worker.metric("puzzled_buffer_bytes") <= (64 * MIB) as f64);
+    small_call(worker.channel()).await.unwrap();
 
     drop(admitted);
     worker.until_empty().await;
-    wire.begin(&list).await.unwrap();
+    second.begin(&call).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_call_that_could_never_fit_names_the_setting_and_a_value_that_is_enough() {
+    let call = calls::track_solutions(22);
+    let worker = Process::start(&[("limits.buffer_mib", "16")]);
+    let status = Wire::connect(worker.address).await.begin(&call).await.unwrap_err();
+    assert_never_fits(&status, "limits.buffer_mib");
+
+    let (_, rest) = status.message().split_once("at least ").unwrap();
+    let worker = Process::start(&[("limits.buffer_mib", rest.split(',').next().unwrap())]);
+    Wire::connect(worker.address).await.begin(&call).await.unwrap();
 }
 
 #[tokio::test]
 async fn large_requests_count_against_the_budget_while_they_arrive() {
-    let worker = Process::start(&[("limits.buffer_mib", "17")]);
-    let (wire, call) = (Wire::connect(worker.address).await, calls::convert_many());
+    let worker = Process::start(&[("limits.buffer_mib", "48")]);
+    let wire = Wire::connect(worker.address).await;
+    let call = calls::convert_many();
     let mut uploads = Vec::new();
     for arriving in 1..=8 {
         let (mut upload, pending) = wire.open(call.method, None).await;
         upload.send_data(call.bytes.slice(..1000), false).unwrap();
         uploads.push((upload, pending));
-        until("a reservation", || worker.metric("puzzled_buffer_bytes") > (arriving * 2 * MIB) as f64).await;
+        until("a reservation", || worker.metric("puzzled_buffer_bytes") > (arriving * 4 * MIB) as f64).await;
     }
-    assert_refused(&soon(wire.run(&call)).await.unwrap_err(), "memory for requests and results");
     small_call(worker.channel()).await.unwrap();
+
+    // There is no room for a ninth, until the upload that has been idle longest gives way.
+    assert!(soon(wire.run(&call)).await.unwrap() > 2 * MIB);
+    let (_upload, oldest) = uploads.remove(0);
+    assert_eq!(oldest.finish().await.unwrap_err().code(), Code::Unavailable);
 
     let (mut upload, pending) = uploads.pop().unwrap();
     drop(uploads);
-    until("one reservation", || worker.metric("puzzled_buffer_bytes") < (3 * MIB) as f64).await;
+    until("one reservation", || worker.metric("puzzled_buffer_bytes") < (5 * MIB) as f64).await;
     upload.send_data(call.bytes.slice(1000..), true).unwrap();
     assert!(pending.finish().await.unwrap() > 2 * MIB);
     worker.until_empty().await;
 }
 
 #[tokio::test]
-async fn health_answers_while_every_place_and_thread_is_taken() {
+async fn health_answers_while_every_job_and_thread_is_taken() {
     let worker = Process::start(&[("limits.jobs", "32"), ("server.threads", "1")]);
-    let (wire, mut jobs) = (Wire::connect(worker.address).await, Vec::new());
+    let mut jobs = Vec::new();
+    // Each has a connection of its own, so none has more than its share.
     for _ in 0..32 {
-        jobs.push(wire.start(&calls::count_solutions(27), None).await);
+        let wire = Wire::connect(worker.address).await;
+        jobs.push((wire.start(&calls::count_solutions(27), None).await, wire));
     }
     worker.until_metric("puzzled_jobs_running", 32.0).await;
     assert_refused(&small_call(worker.channel()).await.unwrap_err(), "jobs");

@@ -70,6 +70,26 @@ async fn work_under_way_finishes_while_new_calls_are_turned_away() {
 }
 
 #[tokio::test]
+async fn goaway_comes_before_any_refusal() {
+    let worker = Process::start(&UNHURRIED);
+    let wire = Wire::connect(worker.address).await;
+    let _under_way = wire.begin(&calls::track_solutions(27)).await.unwrap();
+    worker.signal("TERM");
+    // Calls are served until the connection takes no more, which a gRPC client answers by dialling again.
+    soon(async {
+        while let Ok(pending) = wire.start_with(&calls::count_solutions(8), None).await {
+            if let Err(status) = pending.finish().await {
+                return assert!(
+                    status.message().contains("connection error received: not a result of an error"),
+                    "{status}"
+                );
+            }
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn every_long_call_ends_unavailable() {
     let mut worker = Process::start(&AT_ONCE);
     let (wire, mut readers) = (Wire::connect(worker.address).await, Vec::new());
@@ -94,7 +114,6 @@ async fn a_list_that_is_cut_off_resumes_exactly_on_another_worker() {
     let mut codes = last.packed_codes.to_vec();
 
     worker.signal("TERM");
-    // The port closes after the cut-off.
     until("a closed port", || std::net::TcpStream::connect(worker.address).is_err()).await;
     let status = loop {
         match pages.message().await {

@@ -10,6 +10,7 @@ mod memory;
 mod peers;
 mod reports;
 mod settings;
+mod sharing;
 mod stopping;
 mod tables;
 mod tls;

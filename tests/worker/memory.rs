@@ -1,4 +1,4 @@
-//! Callers that do not read hold little of the worker's real memory.
+//! No caller can take the worker's real memory past its budgets.
 #![cfg(target_os = "linux")]
 
 use futures_util::future::join_all;
@@ -10,7 +10,7 @@ use puzzled::api::{
 
 use crate::{
     common::Process,
-    support::{MIB, calls, is_clean_refusal, small_call, soon, wire::Call, wire::Wire},
+    support::{MIB, calls, overload, small_call, soon, wire::Call, wire::Wire},
 };
 
 /// Several, so that what the worker allocates only once hardly counts.
@@ -66,7 +66,7 @@ async fn many_large_requests_at_once_are_answered_or_refused_within_bounds() {
     // 800 MiB in all.
     let outcomes = soon(join_all(wires.iter().cycle().take(400).map(|wire| wire.run(&call)))).await;
     for outcome in outcomes {
-        assert!(outcome.as_ref().map_or_else(is_clean_refusal, |&bytes| bytes > 2 * MIB), "{outcome:?}");
+        assert!(outcome.as_ref().map_or_else(overload::is_clean, |&bytes| bytes > 2 * MIB), "{outcome:?}");
     }
     let peak = worker.memory("VmHWM");
     assert!(peak < 256 * MIB, "{} MiB", peak / MIB);
@@ -91,4 +91,34 @@ async fn the_long_searches_of_a_batch_do_not_take_all_memory_from_each_other() {
         }
     }
     assert_eq!(solved, 24);
+}
+
+#[tokio::test]
+async fn a_message_of_two_million_empty_items_is_refused_before_it_is_decoded() {
+    let worker = Process::start(&[]);
+    let call = Call::of_bytes("BatchService/RunBatch", &[0x0A, 0].repeat(2 * MIB - 1));
+    let status = Wire::connect(worker.address).await.run(&call).await.unwrap_err();
+    assert!(status.message().contains("more than the limit of 16384"), "{status}");
+    let peak = worker.memory("VmHWM");
+    assert!(peak < 48 * MIB, "{} MiB", peak / MIB);
+}
+
+#[tokio::test]
+async fn the_largest_requests_stay_within_a_memory_limit_of_256_mib() {
+    let outcome = overload::run(256, 6).await;
+    println!("{outcome:?}");
+    assert!(outcome.peak_bytes < 256 * MIB && outcome.right > outcome.refused, "{outcome:?}");
+}
+
+#[tokio::test]
+async fn batches_of_the_largest_descriptions_are_counted_as_they_are_alone() {
+    let worker = Process::start(&[("limits.buffer_mib", "64"), ("server.threads", "8")]);
+    let cases = vec![calls::case("1"); 5000];
+    let call = calls::batch(api::batch_item::Request::DescribeCases(api::DescribeCasesRequest { cases }), 160);
+    let wire = Wire::connect(worker.address).await;
+    for outcome in soon(join_all((0..16).map(|_| wire.run(&call)))).await {
+        assert!(outcome.as_ref().err().is_none_or(overload::is_clean), "{outcome:?}");
+    }
+    let peak = worker.memory("VmHWM");
+    assert!(peak < 160 * MIB, "{} MiB", peak / MIB);
 }

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use tonic::Code;
 
 use crate::{
-    common::{PATIENCE, Process, Serving, field, metrics_page},
+    common::{PATIENCE, Process, Serving, authority::Authority, field, metrics_page, wait_for},
     support::{calls, health, wire::Call, wire::Wire},
+    tls::with_files,
 };
 
 /// Makes calls that end in different ways, and gives the method, code and records of each.
@@ -32,24 +33,52 @@ async fn varied_calls(worker: &Process) -> [(&'static str, &'static str, u64); 6
 }
 
 #[tokio::test]
-async fn metrics_count_calls_by_method_and_code_and_records_where_there_are_any() {
+async fn metrics_count_calls_by_method_and_code_and_their_records() {
     let worker = Process::start(&[]);
     for (method, code, records) in varied_calls(&worker).await {
         worker.until_metric(&format!(r#"puzzled_calls_total{{method="{method}",code="{code}"}}"#), 1.0).await;
         let series = format!(r#"puzzled_records_total{{method="{method}"}}"#);
         worker.until_metric(&series, records as f64).await;
-        assert_eq!(metrics_page(worker.metrics_address).contains(&series), records > 0, "{series}");
     }
     let durations = r#"puzzled_call_duration_seconds_count{method="puzzled.v1.QueensService/CountSolutions"}"#;
     worker.until_metric(durations, 2.0).await;
     assert!(worker.busy_seconds() > 0.0 && worker.metric("puzzled_tasks") > 0.0);
 }
 
-#[tokio::test]
-async fn the_manual_lists_exactly_the_metrics_served() {
+#[test]
+fn series_start_at_zero_and_the_process_is_measured() {
     let worker = Process::start(&[]);
-    varied_calls(&worker).await;
-    let (page, manual) = (metrics_page(worker.metrics_address), std::fs::read_to_string("docs/operations.md").unwrap());
+    let page = metrics_page(worker.metrics_address);
+    for series in [
+        r#"puzzled_calls_total{method="puzzled.v1.KlotskiService/Solve",code="INTERNAL"} 0"#,
+        r#"puzzled_call_duration_seconds_count{method="puzzled.v1.BatchService/RunBatch"} 0"#,
+        r#"puzzled_records_total{method="puzzled.v1.KlotskiService/ListCases"} 0"#,
+    ] {
+        assert!(page.lines().any(|line| line == series), "{series}");
+    }
+    let resident = worker.metric("process_resident_memory_bytes") / worker.memory("VmRSS") as f64;
+    assert!((0.5..2.0).contains(&resident), "{resident}");
+    wait_for(|| (worker.metric("process_cpu_seconds_total") > 0.0).then_some(()));
+}
+
+#[tokio::test]
+async fn a_log_line_has_the_traceparent_if_it_is_one() {
+    let worker = Process::start(&[]);
+    let wire = Wire::connect(worker.address).await;
+    let good = "00-0123456789abcdef0123456789abcdef-0123456789abcdef-01";
+    for (sent, logged) in [(good, json!(good)), ("\" level=ERROR", Value::Null)] {
+        let pending = wire.start_with(&calls::count_solutions(8), Some(("traceparent", sent.into()))).await;
+        pending.unwrap().finish().await.unwrap();
+        assert_eq!(serde_json::from_str::<Value>(&worker.next_line()).unwrap()["traceparent"], logged);
+    }
+}
+
+#[test]
+fn the_manual_lists_exactly_the_metrics_served() {
+    let (certificate, key) = Authority::new().issue("puzzled.test");
+    let worker = with_files(&[("tls.certificate", &certificate), ("tls.key", &key)], Process::start);
+    let page = metrics_page(worker.metrics_address);
+    let manual = std::fs::read_to_string("docs/operations.md").unwrap();
     let served: BTreeSet<_> = page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()).collect();
     let rows = manual.lines().skip_while(|line| !line.starts_with("| Metric |")).take_while(|line| !line.is_empty());
     let names = rows.filter_map(|line| line.strip_prefix("| `")?.split(['`', '{']).next());

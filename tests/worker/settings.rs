@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use puzzled::server::Settings;
 use tempfile::NamedTempFile;
 
-use crate::common::{Process, Serving, field, metric};
+use crate::common::{PUZZLED, Process, Serving, field, metric};
 
 /// The message with which these settings stop start-up.
 fn refusal(settings: &[(&str, &str)], flags: &[&str]) -> String {
@@ -105,6 +105,24 @@ fn the_default_is_loopback_only_and_the_manifests_settings_load() {
     assert!(
         defaults.listen.ip().is_loopback() && defaults.health_listen.is_none() && defaults.metrics_listen.is_none()
     );
-    let deployed = Settings::load(Some("deploy/base/puzzled.toml".as_ref())).unwrap().limits;
-    assert!(deployed.buffer_mib + deployed.table_mib <= 1024 * 2 / 3);
+    Settings::load(Some("deploy/base/puzzled.toml".as_ref())).unwrap();
+}
+
+#[test]
+fn an_image_can_change_the_default_address_without_overriding_the_file() {
+    let address = |flags: &[&str]| {
+        let worker = Serving::start(&[("server.listen", ""), ("PUZZLED_DEFAULT_LISTEN", "127.0.0.2:0")], flags);
+        field(&worker.next_line(), "address").to_owned()
+    };
+    assert!(address(&[]).starts_with("127.0.0.2:"));
+    let file = file("[server]\nlisten = '127.0.0.3:0'\n");
+    assert!(address(&["--config", file.path().to_str().unwrap()]).starts_with("127.0.0.3:"));
+}
+
+#[test]
+fn a_commands_own_worker_takes_its_budgets_from_the_variables() {
+    let mut command = std::process::Command::new(PUZZLED);
+    let output = command.args(["klotski", "types"]).env("PUZZLED__LIMITS__TABLE_MIB", "32").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("limits.table_mib"));
 }

@@ -1,12 +1,15 @@
 //! Klotski tables are built once, and kept within their budget.
 
-use futures_util::future::try_join_all;
-use puzzled::api::{self, klotski_service_client::KlotskiServiceClient};
+use futures_util::{TryStreamExt, future::try_join_all};
+use puzzled::api::{
+    self, batch_answer::Response, batch_item::Request, batch_service_client::BatchServiceClient,
+    klotski_service_client::KlotskiServiceClient,
+};
 use tonic::Status;
 
 use crate::{
     common::Process,
-    support::{MIB, assert_refused, calls, small_call, until},
+    support::{MIB, assert_never_fits, calls, small_call, until},
 };
 
 const BUILDS: &str = "puzzled_table_builds_total";
@@ -51,14 +54,31 @@ async fn idle_tables_make_way_and_come_back_the_same() {
 async fn a_call_whose_tables_do_not_fit_is_refused_and_others_go_on() {
     let worker = Process::start(&[("limits.table_mib", "32")]);
     let mut client = KlotskiServiceClient::new(worker.channel());
-    assert_refused(&client.list_types(api::ListTypesRequest {}).await.unwrap_err(), "memory for tables");
-    assert!(worker.metric(BYTES) <= (32 * MIB) as f64);
+    assert_never_fits(&client.list_types(api::ListTypesRequest {}).await.unwrap_err(), "limits.table_mib");
+    assert_eq!(worker.metric(BYTES), 0.0);
     small_call(worker.channel()).await.unwrap();
 
     worker.until_at_rest().await;
     let request = api::SolveRequest { start: Some(calls::case(calls::CLASSIC)), ..Default::default() };
     assert_eq!(client.solve(request).await.unwrap().into_inner().length, Some(81));
     groups_of_type(&worker, 58).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_batch_item_whose_tables_can_never_fit_fails_alone() {
+    let worker = Process::start(&[("limits.table_mib", "64")]);
+    let queens = |n| Request::CountSolutions(api::CountSolutionsRequest { n, ..Default::default() });
+    let requests = [queens(8), Request::ListTypes(api::ListTypesRequest {}), queens(6)];
+    let items = requests.map(|request| api::BatchItem { id: String::new(), request: Some(request) }).into();
+    let responses =
+        BatchServiceClient::new(worker.channel()).run_batch(tokio_stream::once(api::RunBatchRequest { items })).await;
+    let answers: Vec<_> =
+        responses.unwrap().into_inner().map_ok(|response| response.answers).try_concat().await.unwrap();
+    let answers: Vec<_> = answers.into_iter().filter_map(|answer| answer.response).collect();
+    let [Response::CountSolutions(_), Response::Error(error), Response::CountSolutions(_)] = &answers[..] else {
+        panic!("{answers:?}")
+    };
+    assert_never_fits(&Status::new(error.code.into(), &error.message), "limits.table_mib");
 }
 
 #[tokio::test]

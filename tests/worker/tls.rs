@@ -7,7 +7,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 
 use crate::{
     common::{Process, Serving, authority::Authority, channel},
-    support::{calls, health, packed_codes, small_call, soon},
+    support::{calls, health, packed_codes, small_call, soon, until},
 };
 
 const NAME: &str = "puzzled.test";
@@ -22,7 +22,7 @@ fn identity(authority: &Authority) -> Identity {
 }
 
 /// Gives `run` the settings that name files with these contents.
-fn with_files<T>(files: &[(&str, &str)], run: impl FnOnce(&[(&str, &str)]) -> T) -> T {
+pub fn with_files<T>(files: &[(&str, &str)], run: impl FnOnce(&[(&str, &str)]) -> T) -> T {
     let folder = TempDir::new().unwrap();
     let write = |(key, contents): &(&str, &str)| {
         let path = folder.path().join(key);
@@ -84,4 +84,57 @@ fn unusable_files_stop_start_up_and_are_named() {
         let message = with_files(&files, |settings| Serving::start(settings, &[]).failure(2));
         assert!(message.contains(named), "{message}");
     }
+}
+
+#[test]
+fn an_expired_certificate_stops_start_up() {
+    let (certificate, key) =
+        Authority::new().issue_with(NAME, |params| params.not_after = rcgen::date_time_ymd(2020, 1, 1));
+    let files = [("tls.certificate", &*certificate), ("tls.key", &key)];
+    let message = with_files(&files, |settings| Serving::start(settings, &[]).failure(2));
+    assert!(message.contains("tls.certificate: it expired on") && message.contains("2020"), "{message}");
+}
+
+#[tokio::test]
+async fn renewed_files_are_taken_up_and_a_half_done_renewal_is_not() {
+    const SECONDS_LEFT: &str = "puzzled_tls_certificate_remaining_seconds";
+    let folder = TempDir::new().unwrap();
+    let [certificate, key, client_ca] = ["crt", "key", "ca"].map(|name| format!("{}/{name}", folder.path().display()));
+    let [old, new] = [Authority::new(), Authority::new()];
+    let until_year =
+        |year| move |params: &mut rcgen::CertificateParams| params.not_after = rcgen::date_time_ymd(year, 1, 1);
+    let (old_certificate, old_key) = old.issue_with(NAME, until_year(3000));
+    let (new_certificate, new_key) = new.issue_with(NAME, until_year(3001));
+    for (path, contents) in [(&certificate, old_certificate), (&key, old_key), (&client_ca, old.pem())] {
+        std::fs::write(path, contents).unwrap();
+    }
+    let worker = Process::start(&[("tls.certificate", &certificate), ("tls.key", &key), ("tls.client_ca", &client_ca)]);
+    let call =
+        async |authority| small_call(secure_channel(&worker, trusting(authority).identity(identity(authority)))).await;
+    let seconds_left = worker.metric(SECONDS_LEFT);
+
+    std::fs::write(&certificate, new_certificate).unwrap();
+    while !worker.next_line().contains("cannot be used") {}
+    call(&old).await.unwrap();
+
+    std::fs::write(&client_ca, new.pem()).unwrap();
+    std::fs::write(&key, new_key).unwrap();
+    until("the renewal", || worker.metric(SECONDS_LEFT) > seconds_left + 364.0 * 86_400.0).await;
+    call(&new).await.unwrap();
+    soon(call(&old)).await.unwrap_err();
+}
+
+#[tokio::test]
+async fn the_log_says_what_to_change_in_a_client_certificate_that_is_an_authority() {
+    let authority = Authority::new();
+    let (certificate, key) = authority.issue(NAME);
+    let files = [("tls.certificate", &*certificate), ("tls.key", &key), ("tls.client_ca", &authority.pem())];
+    let worker = with_files(&files, Process::start);
+    let as_authority =
+        |params: &mut rcgen::CertificateParams| params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let (certificate, key) = authority.issue_with(NAME, as_authority);
+    let config = trusting(&authority).identity(Identity::from_pem(certificate, key));
+    soon(small_call(secure_channel(&worker, config))).await.unwrap_err();
+    let line = worker.next_line();
+    assert!(line.contains("CA:FALSE"), "{line}");
 }

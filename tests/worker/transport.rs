@@ -25,7 +25,7 @@ use tonic::{Code, Response, Status, Streaming, codec::CompressionEncoding};
 
 use crate::{
     common::{Process, Worker},
-    support::{MIB, calls, packed_codes, small_call, soon, wire::Call, wire::Wire},
+    support::{MIB, calls, packed_codes, small_call, soon, until, wire::Call, wire::Wire},
 };
 
 async fn sizes<T: Message>(response: Result<Response<Streaming<T>>, Status>) -> Vec<usize> {
@@ -88,6 +88,43 @@ async fn a_request_past_the_size_limit_is_refused_unread() {
     upload.send_data(call.bytes.slice(..100), false).unwrap();
     assert_eq!(soon(pending.finish()).await.unwrap_err().code(), Code::OutOfRange);
     worker.until_empty().await;
+}
+
+#[tokio::test]
+async fn a_request_that_expands_past_the_limit_is_not_one_to_retry() {
+    let worker = Process::start(&[]);
+    let wire = Wire::connect(worker.address).await;
+    for method in ["KlotskiService/ConvertCases", "BatchService/RunBatch"] {
+        let call = Call::of_bytes(method, &vec![0; 5 * MIB]);
+        for call in [call.gzipped(), call.in_zstd()] {
+            assert_eq!(wire.run(&call).await.unwrap_err().code(), Code::OutOfRange, "{method}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_connection_has_a_limit_on_its_streams() {
+    let worker = Process::start(&[]);
+    let socket = tokio::net::TcpStream::connect(worker.address).await.unwrap();
+    let (sender, connection) = h2::client::handshake(socket).await.unwrap();
+    tokio::spawn(connection);
+    until("the worker's settings", || sender.current_max_send_streams() == 2048).await;
+}
+
+#[tokio::test]
+async fn a_peer_that_keeps_sending_malformed_requests_loses_its_connection() {
+    let worker = Process::start(&[]);
+    let wire = Wire::connect(worker.address).await;
+    // Each has more data than its header announces, so the worker resets its stream.
+    for _ in 0..2000 {
+        let Ok((mut upload, pending)) = wire.open_with("BatchService/RunBatch", [("content-length", "1".into())]).await
+        else {
+            return;
+        };
+        _ = upload.send_data(vec![0; 5].into(), false);
+        pending.finish().await.unwrap_err();
+    }
+    panic!("the connection is still open");
 }
 
 #[tokio::test]

@@ -102,26 +102,15 @@ impl Tables {
     /// A set of just these tables. It panics if it is asked a question that needs another.
     pub(crate) fn holding(tables: impl IntoIterator<Item = (TableKey, Table)>) -> Self {
         let set = Self { is_closed: true, ..Self::default() };
-        tables.into_iter().for_each(|(key, table)| set.insert(key, table));
+        for (key, table) in tables {
+            let family = set.of(key.family());
+            match key {
+                TableKey::Groups(_) => _ = family.groups.set(typed(table)),
+                TableKey::Members(_) => _ = family.members.set(typed(table)),
+                TableKey::Distances(_, metric) => _ = family.distances[metric as usize].set(typed(table)),
+            }
+        }
         set
-    }
-
-    pub(crate) fn has(&self, key: TableKey) -> bool {
-        let family = self.of(key.family());
-        match key {
-            TableKey::Groups(_) => family.groups.get().is_some(),
-            TableKey::Members(_) => family.members.get().is_some(),
-            TableKey::Distances(_, metric) => family.distances[metric as usize].get().is_some(),
-        }
-    }
-
-    pub(crate) fn insert(&self, key: TableKey, table: Table) {
-        let family = self.of(key.family());
-        match key {
-            TableKey::Groups(_) => _ = family.groups.set(typed(table)),
-            TableKey::Members(_) => _ = family.members.set(typed(table)),
-            TableKey::Distances(_, metric) => _ = family.distances[metric as usize].set(typed(table)),
-        }
     }
 
     #[cold]

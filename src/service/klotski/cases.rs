@@ -1,29 +1,25 @@
 //! `ListCases` and `CountCases`.
 
-use std::sync::LazyLock;
+use std::ops::Range;
 
-use prost::Message;
-
-use super::{metric, pack, pack_codes};
+use super::{metric, pack, pack_codes, tables, write_over};
 use crate::{
-    api::{self, count_cases_request, list_cases_request, wire::Wire},
+    api::{self, count_cases_request, list_cases_request},
     digits::hex_digits,
+    engine::MIB,
     klotski::{CaseList, Cases, Difficulty, Scope, Selection, TypeId, UNSOLVABLE},
-    service::{
-        Context, Encoded, Fault, Question, Source, count,
-        fault::InField,
-        list,
-        records::{field, record},
-    },
-    snippet::{Snippet, word_all},
+    service::{Context, Encoded, Error, Source, Streaming, Unary, count, error::InField, list},
     work::{Cursor, Divisible, Slice},
 };
+
+/// The list of one type keeps where its cases lie among all.
+const TYPE_INDEX_BYTES: usize = MIB / 2;
 
 fn selection(
     scope: Option<&list_cases_request::Scope>,
     difficulty: Option<api::Difficulty>,
     metric_number: i32,
-) -> Result<Selection, Fault> {
+) -> Result<Selection, Error> {
     let scope = match scope {
         None => Scope::All,
         Some(list_cases_request::Scope::TypeId(id)) => Scope::Type(TypeId::new(*id).in_field("type_id")?),
@@ -34,27 +30,34 @@ fn selection(
     Ok(Selection { scope, difficulty, metric: metric(metric_number)?, ..Selection::default() })
 }
 
-async fn job(context: &Context, selection: Selection) -> Result<CaseList, Fault> {
-    context.need_all(selection.tables().collect::<Vec<_>>()).await?;
-    context.tables.list(selection).in_field("group")
+async fn job(context: &Context, selection: Selection) -> Result<CaseList, Error> {
+    let keys: Vec<_> = selection.tables().collect();
+    tables(context, keys).await?.list(selection).in_field("group")
 }
 
-pub(super) async fn list(
-    request: api::ListCasesRequest,
-    context: Context,
-) -> Result<impl Source<Response = api::ListCasesResponse>, Fault> {
-    let api::ListCasesRequest { scope, difficulty, metric, with_info, with_length, options } = request;
-    let selection = Selection { with_info, with_length, ..selection(scope.as_ref(), difficulty, metric)? };
-    let options = list::Options::new(options, "list cases", selection.identity())?;
-    let (word, record_bytes): (fn(_) -> _, _) = match options.packed {
-        true => (packed, 8 + 8 * usize::from(with_info) + usize::from(with_length)),
-        false => (readable, readable_bytes(with_info, with_length)),
-    };
-    options.list(list::Worded(job(&context, selection).await?, word), record_bytes)
+impl Streaming for api::ListCasesRequest {
+    type Response = api::ListCasesResponse;
+
+    fn memory(&self) -> usize {
+        if let Some(list_cases_request::Scope::TypeId(_)) = self.scope { TYPE_INDEX_BYTES } else { 0 }
+    }
+
+    async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
+        let Self { scope, difficulty, metric, with_info, with_length, options } = self;
+        let selection = Selection { with_info, with_length, ..selection(scope.as_ref(), difficulty, metric)? };
+        let options = list::Options::new(options, "list cases", selection.identity())?;
+        let job = job(context, selection).await?;
+        if options.packed {
+            options.list(context, job, 8 + 8 * usize::from(with_info) + usize::from(with_length), packed).await
+        } else {
+            let record_bytes = 13 + 17 * usize::from(with_info) + 3 * usize::from(with_length);
+            options.list(context, job, record_bytes, move |cases| readable(&cases, record_bytes)).await
+        }
+    }
 }
 
 fn packed(cases: Cases) -> Encoded<api::ListCasesResponse> {
-    Encoded::as_it_is(api::ListCasesResponse {
+    Encoded::unencoded(api::ListCasesResponse {
         packed_codes: pack_codes(&cases.codes),
         packed_infos: pack(&cases.infos, |info| info.to_le_bytes()),
         packed_lengths: cases.lengths.into(),
@@ -62,35 +65,24 @@ fn packed(cases: Cases) -> Encoded<api::ListCasesResponse> {
     })
 }
 
-fn readable_bytes(with_info: bool, with_length: bool) -> usize {
-    13 + 17 * usize::from(with_info) + 3 * usize::from(with_length)
-}
-
-/// Each as a [`api::ListedCase`].
-fn readable(Cases { codes, infos, lengths }: Cases) -> Encoded<api::ListCasesResponse> {
-    static LENGTHS: LazyLock<[Snippet; 256]> = LazyLock::new(|| {
-        let alone = |length: u8| api::ListedCase {
-            length: (length != UNSOLVABLE).then_some(length.into()),
-            ..Default::default()
-        };
-        std::array::from_fn(|length| Snippet::new(alone(length as u8).encode_to_vec()))
-    });
-    let bytes = codes.len() * readable_bytes(!infos.is_empty(), !lengths.is_empty());
-    Encoded::from_wire(Wire(word_all(codes.iter().enumerate(), bytes, |(index, code), pen| {
-        record(pen, |pen| {
-            field(pen, 1, |pen| pen.put_bytes(&hex_digits(code.value())));
-            if let Some(info) = infos.get(index) {
-                field(pen, 2, |pen| pen.put_with(|bytes| info.write(bytes)));
-            }
-            if let Some(&length) = lengths.get(index) {
-                pen.put(&LENGTHS[usize::from(length)]);
-            }
-        });
-    })))
+fn readable(Cases { codes, infos, lengths }: &Cases, record_bytes: usize) -> Encoded<api::ListCasesResponse> {
+    let mut text = [0; 32];
+    Encoded::records(codes.iter().enumerate(), record_bytes, |record: &mut api::ListedCase, (index, code)| {
+        write_over(&mut record.common_code, &hex_digits(code.value()));
+        if let Some(info) = infos.get(index) {
+            let len = info.write(&mut text);
+            write_over(&mut record.info, &text[..len]);
+        }
+        record.length = lengths.get(index).filter(|&&length| length != UNSOLVABLE).map(|&length| length.into());
+    })
 }
 
 /// Counts what a filter keeps, a bounded piece of the list at a time.
 struct Kept(CaseList);
+
+impl Kept {
+    const PIECE_CASES: usize = 1 << 16;
+}
 
 impl Divisible for Kept {
     type Output = u64;
@@ -99,17 +91,25 @@ impl Divisible for Kept {
         self.0.end()
     }
 
-    async fn run(&self, span: std::ops::Range<Cursor>, _: u64) -> Slice<u64> {
-        let slice = self.0.run(span, 1 << 16).await;
+    fn scratch_bytes(&self) -> usize {
+        2 * Self::PIECE_CASES * size_of::<u64>()
+    }
+
+    async fn run(&self, span: Range<Cursor>, _: u64) -> Slice<u64> {
+        let slice = self.0.run(span, Self::PIECE_CASES as u64).await;
         Slice { output: slice.records, records: 0, steps: slice.steps, next: slice.next }
     }
 }
 
-impl Question for api::CountCasesRequest {
-    type Answer = api::CountCasesResponse;
+impl Unary for api::CountCasesRequest {
+    type Response = api::CountCasesResponse;
 
-    async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
-        let scope = self.scope.clone().map(|scope| match scope {
+    fn memory(&self) -> usize {
+        if let Some(count_cases_request::Scope::TypeId(_)) = self.scope { TYPE_INDEX_BYTES } else { 0 }
+    }
+
+    async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
+        let scope = self.scope.map(|scope| match scope {
             count_cases_request::Scope::TypeId(id) => list_cases_request::Scope::TypeId(id),
             count_cases_request::Scope::Group(id) => list_cases_request::Scope::Group(id),
         });

@@ -2,16 +2,14 @@
 
 use std::fmt;
 
-use prost::Message;
-
-use super::{blocks, case, groups::toward, mirrors, pack, pack_codes, text};
+use super::{blocks, case, groups::toward, mirrors, pack, pack_codes, tables, text};
 use crate::{
     api::{self, Notation, described_case::Outcome},
     digits::hex_digits,
-    klotski::{CaseInfo, CommonCode, Error, TableKey},
+    klotski::{self, CaseInfo, CommonCode, TableKey, Tables},
     service::{
-        Context, Fault, Question,
-        fault::{InField, at_most},
+        Context, Error, Unary,
+        error::{InField, at_most},
     },
     work::pause,
 };
@@ -39,8 +37,8 @@ fn raw_text(code: CommonCode) -> String {
     String::from_utf8(digits).expect("hex digits are ASCII")
 }
 
-fn describe(context: &Context, code: CommonCode, info: CaseInfo) -> api::CaseDescription {
-    let group = context.tables.group(info.group).expect("a case's group exists");
+fn describe(tables: &Tables, code: CommonCode, info: CaseInfo) -> api::CaseDescription {
+    let group = tables.group(info.group).expect("a case's group exists");
     api::CaseDescription {
         grid: code.grid(),
         common_code: text(code),
@@ -62,31 +60,31 @@ fn groups_of(code: &CommonCode) -> TableKey {
     TableKey::Groups(code.family())
 }
 
-impl Question for api::DescribeCasesRequest {
-    type Answer = api::DescribeCasesResponse;
+impl Unary for api::DescribeCasesRequest {
+    type Response = api::DescribeCasesResponse;
 
     fn memory(&self) -> usize {
-        self.encoded_len().max(1024 * self.cases.len())
+        1024 * self.cases.len().min(MAX_DESCRIBED)
     }
 
-    async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
+    async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
         at_most("cases", self.cases.len(), MAX_DESCRIBED, "cases")?;
         let mut codes = Vec::with_capacity(self.cases.len());
         for (index, entry) in self.cases.iter().enumerate() {
             match case(context, Some(entry), Entry("cases", index)).await {
-                Err(stopped @ Fault::Stopped(_)) => return Err(stopped),
+                Err(stopped @ Error::Engine(_)) => return Err(stopped),
                 code => codes.push(code),
             }
         }
         let good: Vec<_> = codes.iter().flatten().copied().collect();
-        context.need_all(good.iter().map(groups_of)).await?;
-        let mut infos = context.tables.infos(&good).into_iter();
+        let tables = tables(context, good.iter().map(groups_of)).await?;
+        let mut infos = tables.infos(&good).into_iter();
 
         let mut cases = Vec::with_capacity(codes.len());
         for code in codes {
             let outcome = code.map_or_else(
-                |fault| Outcome::Error(fault.into()),
-                |code| Outcome::Description(describe(context, code, infos.next().expect("each case has its info"))),
+                |error| Outcome::Error(error.into()),
+                |code| Outcome::Description(describe(&tables, code, infos.next().expect("each case has its info"))),
             );
             cases.push(api::DescribedCase { outcome: Some(outcome) });
             pause().await;
@@ -95,25 +93,30 @@ impl Question for api::DescribeCasesRequest {
     }
 }
 
-fn notation(number: i32, field: &str) -> Result<Notation, Fault> {
+fn notation(number: i32, field: &str) -> Result<Notation, Error> {
     let known = Notation::try_from(number).ok().filter(|&notation| notation != Notation::Unspecified);
-    known.ok_or_else(|| Fault::invalid(field, "must be the common, short or raw code, or info"))
+    known.ok_or_else(|| Error::invalid(field, "must be the common, short or raw code, or info"))
 }
 
 /// Reads entries, the first of which has the index `first` in the request.
-fn read<T, U>(entries: &[T], first: usize, parse: impl Fn(&T) -> Result<U, Error>) -> Result<Vec<U>, Fault> {
+fn read<T, U>(entries: &[T], first: usize, parse: impl Fn(&T) -> Result<U, klotski::Error>) -> Result<Vec<U>, Error> {
     entries.iter().zip(first..).map(|(entry, index)| parse(entry).in_field(Entry("packed_cases", index))).collect()
 }
 
-impl Question for api::ConvertCasesRequest {
-    type Answer = api::ConvertCasesResponse;
+impl Unary for api::ConvertCasesRequest {
+    type Response = api::ConvertCasesResponse;
 
-    async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
+    fn memory(&self) -> usize {
+        // A case takes 4 bytes or more here, and 8 in the answer before and after it is encoded.
+        16 * (self.packed_cases.len() / 4).min(MAX_CONVERTED)
+    }
+
+    async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
         let (source, target) = (notation(self.source, "source")?, notation(self.target, "target")?);
         let width = if source == Notation::ShortCode { 4 } else { 8 };
         if !self.packed_cases.len().is_multiple_of(width) {
             let bytes = self.packed_cases.len();
-            return Err(Fault::invalid(
+            return Err(Error::invalid(
                 "packed_cases",
                 format_args!("{bytes} bytes are no whole number of {width}-byte cases"),
             ));
@@ -133,11 +136,10 @@ impl Question for api::ConvertCasesRequest {
                     let infos = read(bytes.as_chunks().0, first, |&info| CaseInfo::from_le_bytes(info))?;
                     let keys: Vec<_> =
                         infos.iter().map(|info| TableKey::Members(info.group.type_id().family())).collect();
-                    context.need_all(keys).await?;
-                    context
-                        .tables
+                    tables(context, keys)
+                        .await?
                         .codes(&infos)
-                        .map_err(|(index, error)| Fault::invalid(Entry("packed_cases", first + index), error))?
+                        .map_err(|(index, error)| Error::invalid(Entry("packed_cases", first + index), error))?
                 }
                 _ => read(bytes.as_chunks().0, first, |&code| CommonCode::new(u64::from_le_bytes(code)))?,
             };
@@ -145,8 +147,8 @@ impl Question for api::ConvertCasesRequest {
                 Notation::ShortCode => pack(&codes, |code| code.rank().to_le_bytes()),
                 Notation::RawCode => pack(&codes, |code| code.raw().to_le_bytes()),
                 Notation::Info => {
-                    context.need_all(codes.iter().map(groups_of)).await?;
-                    pack(&context.tables.infos(&codes), |info| info.to_le_bytes())
+                    let tables = tables(context, codes.iter().map(groups_of)).await?;
+                    pack(&tables.infos(&codes), |info| info.to_le_bytes())
                 }
                 _ => pack_codes(&codes),
             });

@@ -1,10 +1,10 @@
 //! `ListTypes`, `ListGroups` and `DescribeGroup`.
 
-use super::{blocks, mirrors, text};
+use super::{blocks, mirrors, tables, text};
 use crate::{
     api,
     klotski::{Family, Group, GroupId, MirrorType, TableKey, Toward, TypeId},
-    service::{Context, Fault, Question, Source, fault::InField, list::PlainList},
+    service::{Context, Error, Source, Streaming, Unary, error::InField, list},
 };
 
 pub(super) fn toward(toward: Toward) -> i32 {
@@ -39,13 +39,17 @@ fn describe(group: &Group) -> api::Group {
     }
 }
 
-impl Question for api::ListTypesRequest {
-    type Answer = api::ListTypesResponse;
+impl Unary for api::ListTypesRequest {
+    type Response = api::ListTypesResponse;
 
-    async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
-        context.need_all(Family::all().map(TableKey::Groups)).await?;
+    fn memory(&self) -> usize {
+        0
+    }
+
+    async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
+        let tables = tables(context, Family::all().map(TableKey::Groups)).await?;
         let types = TypeId::all().map(|type_id| {
-            let groups = context.tables.groups_of_type(type_id);
+            let groups = tables.groups_of_type(type_id);
             api::TypeSummary {
                 type_id: type_id.value().into(),
                 blocks: blocks(type_id.counts()),
@@ -59,32 +63,43 @@ impl Question for api::ListTypesRequest {
     }
 }
 
-impl Question for api::DescribeGroupRequest {
-    type Answer = api::DescribeGroupResponse;
+impl Unary for api::DescribeGroupRequest {
+    type Response = api::DescribeGroupResponse;
 
-    async fn answer(&self, context: &Context) -> Result<Self::Answer, Fault> {
+    fn memory(&self) -> usize {
+        0
+    }
+
+    async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
         let id: GroupId = self.group.trim().parse().in_field("group")?;
-        context.need(TableKey::Groups(id.type_id().family())).await?;
-        Ok(api::DescribeGroupResponse { group: Some(describe(context.tables.group(id).in_field("group")?)) })
+        let tables = tables(context, [TableKey::Groups(id.type_id().family())]).await?;
+        Ok(api::DescribeGroupResponse { group: Some(describe(tables.group(id).in_field("group")?)) })
     }
 }
 
-pub(super) async fn list(
-    request: api::ListGroupsRequest,
-    context: Context,
-) -> Result<impl Source<Response = api::ListGroupsResponse>, Fault> {
-    let types = match (request.type_id, request.pattern_id) {
-        (Some(id), _) => vec![TypeId::new(id).in_field("type_id")?],
-        (None, None) => TypeId::all().collect(),
-        (None, Some(_)) => {
-            return Err(Fault::invalid("pattern_id", "a pattern is one of a type's, so give type_id too"));
-        }
-    };
-    context.need_all(types.iter().map(|type_id| TableKey::Groups(type_id.family())).collect::<Vec<_>>()).await?;
-    let groups = match request.pattern_id {
-        Some(pattern_id) => context.tables.groups_of_pattern(types[0], pattern_id).in_field("pattern_id")?.to_vec(),
-        None => types.iter().flat_map(|&type_id| context.tables.groups_of_type(type_id)).cloned().collect(),
-    };
-    let expected = groups.len();
-    Ok(PlainList::new(groups.into_iter().map(|group| describe(&group)), expected, request.limit))
+impl Streaming for api::ListGroupsRequest {
+    type Response = api::ListGroupsResponse;
+
+    fn memory(&self) -> usize {
+        // There are 25,422 groups, and no type has over 4,096.
+        size_of::<Group>() * if self.type_id.is_some() { 1 << 12 } else { 1 << 16 }
+    }
+
+    async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
+        let types = match (self.type_id, self.pattern_id) {
+            (Some(id), _) => vec![TypeId::new(id).in_field("type_id")?],
+            (None, None) => TypeId::all().collect(),
+            (None, Some(_)) => {
+                return Err(Error::invalid("pattern_id", "a pattern is one of a type's, so give type_id too"));
+            }
+        };
+        let keys: Vec<_> = types.iter().map(|type_id| TableKey::Groups(type_id.family())).collect();
+        let tables = tables(context, keys).await?;
+        let groups = match self.pattern_id {
+            Some(pattern_id) => tables.groups_of_pattern(types[0], pattern_id).in_field("pattern_id")?.to_vec(),
+            None => types.iter().flat_map(|&type_id| tables.groups_of_type(type_id)).cloned().collect(),
+        };
+        let expected = groups.len();
+        Ok(list::plain(context, groups.into_iter().map(|group| describe(&group)), expected, self.limit))
+    }
 }

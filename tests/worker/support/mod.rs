@@ -4,6 +4,10 @@
 #![allow(dead_code)]
 
 pub mod calls;
+pub mod cgroup;
+pub mod crowds;
+pub mod largest;
+pub mod overload;
 pub mod wire;
 
 use std::time::{Duration, Instant};
@@ -91,10 +95,18 @@ pub async fn health(channel: Channel, service: &str) -> ServingStatus {
 /// Whether a status says to come back, and when.
 pub fn is_clean_refusal(status: &Status) -> bool {
     let delay = status.get_details_retry_info().and_then(|info| info.retry_delay);
-    status.code() == Code::ResourceExhausted && delay == Some(Duration::from_millis(250))
+    let pushback = status.metadata().get("grpc-retry-pushback-ms").is_some_and(|ms| ms == "250");
+    status.code() == Code::ResourceExhausted && delay == Some(Duration::from_millis(250)) && pushback
 }
 
 #[track_caller]
 pub fn assert_refused(status: &Status, cause: &str) {
     assert!(is_clean_refusal(status) && status.message().contains(cause), "{status:?}");
+}
+
+/// That a status says that no other try can help, and which setting would.
+#[track_caller]
+pub fn assert_never_fits(status: &Status, setting: &str) {
+    assert!(status.code() == Code::FailedPrecondition && status.message().contains(setting), "{status:?}");
+    assert!(status.get_details_retry_info().is_none(), "{status:?}");
 }

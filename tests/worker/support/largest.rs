@@ -1,0 +1,153 @@
+//! The largest requests of every method: those that are answered, and those that take most to refuse.
+
+use prost::Message;
+use puzzled::api::{
+    self,
+    Encoding::{Packed, Readable},
+    batch_item::Request,
+};
+
+use super::{MIB, calls, wire::Call};
+
+const FULL: usize = 4 * MIB - 1024;
+
+fn squares(count: usize) -> Vec<api::Square> {
+    (0..count as u32).map(|index| api::Square { row: index / 7 * 2, column: index % 7 * 4000 }).collect()
+}
+
+fn crowded_board(queens: Vec<api::Square>) -> Option<api::ChessBoard> {
+    Some(api::ChessBoard { rows: 32_768, columns: 32_768, queens, ..Default::default() })
+}
+
+/// An empty message takes two bytes on the wire, and the most memory for its size.
+fn empty<T: Clone + Default>() -> Vec<T> {
+    vec![T::default(); FULL / 2]
+}
+
+fn info(text: &str) -> Option<api::Case> {
+    Some(api::Case { notation: Some(api::case::Notation::Info(text.into())) })
+}
+
+/// Each one-answer request, with the most copies that a batch of it should hold.
+fn one_answer() -> Vec<(Request, usize)> {
+    let describe = |cases| Request::DescribeCases(api::DescribeCasesRequest { cases });
+    let convert = |source: api::Notation, target: api::Notation, bytes: Vec<u8>| {
+        let packed_cases = bytes.into();
+        Request::ConvertCases(api::ConvertCasesRequest { source: source.into(), target: target.into(), packed_cases })
+    };
+    let validate = |rows, start_cells| Request::ValidateBoard(api::ValidateBoardRequest { rows, start_cells });
+    let safe = |queens| Request::CountSafeSquares(api::CountSafeSquaresRequest { board: crowded_board(queens) });
+    let queens = |forbidden| api::CountSolutionsRequest { n: 12, forbidden, ..Default::default() };
+    let moves = |pieces| Request::CountCombinations(api::CountCombinationsRequest { pieces, ..Default::default() });
+    let solve = |start, target| api::SolveRequest { start, target, with_nearest_goals: true, ..Default::default() };
+    let solvable = Some(api::Difficulty { solvable: Some(true), ..Default::default() });
+    let type_58 = Some(api::count_cases_request::Scope::TypeId(58));
+    let lone_singles = (0..256).map(|row| if row % 2 == 0 { "X.".repeat(128) } else { ".".repeat(256) }).collect();
+    vec![
+        (describe(vec![calls::case("1"); 5000]), 8),
+        (describe(vec![api::Case::default(); 5000]), 8),
+        (describe(empty()), 1),
+        (convert(api::Notation::ShortCode, api::Notation::Info, vec![0; MIB]), 3),
+        (convert(api::Notation::RawCode, api::Notation::Info, vec![0; FULL]), 1),
+        (validate(lone_singles, Vec::new()), 4),
+        (validate(vec!["X".into()], empty()), 1),
+        (validate(empty(), Vec::new()), 1),
+        (safe(squares(100_000)), 4),
+        (safe(empty()), 1),
+        (Request::CountSolutions(queens(empty())), 1),
+        (Request::CountSolutions(api::CountSolutionsRequest { n: 1, ..Default::default() }), 16_384),
+        (moves(calls::pieces(6)), 16),
+        (moves(empty()), 1),
+        (Request::Solve(solve(info("58-0x-0"), info("58-0x-900000").map(api::solve_request::Target::GoalCase))), 2),
+        (Request::Solve(solve(Some(calls::case(calls::CLASSIC)), None)), 100),
+        (Request::Solve(solve(info(&"9".repeat(FULL)), None)), 1),
+        (Request::CountCases(api::CountCasesRequest { scope: type_58, difficulty: solvable, metric: 0 }), 4),
+        (Request::ListTypes(api::ListTypesRequest {}), 200),
+        (Request::DescribeGroup(api::DescribeGroupRequest { group: "x".repeat(FULL) }), 1),
+    ]
+}
+
+fn alone(request: &Request) -> Call {
+    let (method, bytes) = match request {
+        Request::CountCombinations(request) => ("MovesService/CountCombinations", request.encode_to_vec()),
+        Request::CountSolutions(request) => ("QueensService/CountSolutions", request.encode_to_vec()),
+        Request::CountCases(request) => ("KlotskiService/CountCases", request.encode_to_vec()),
+        Request::ListTypes(request) => ("KlotskiService/ListTypes", request.encode_to_vec()),
+        Request::DescribeGroup(request) => ("KlotskiService/DescribeGroup", request.encode_to_vec()),
+        Request::DescribeCases(request) => ("KlotskiService/DescribeCases", request.encode_to_vec()),
+        Request::ConvertCases(request) => ("KlotskiService/ConvertCases", request.encode_to_vec()),
+        Request::Solve(request) => ("KlotskiService/Solve", request.encode_to_vec()),
+        Request::ValidateBoard(request) => ("BlokusService/ValidateBoard", request.encode_to_vec()),
+        Request::CountSafeSquares(request) => ("SafeSquaresService/CountSafeSquares", request.encode_to_vec()),
+    };
+    Call::of_bytes(method, &bytes)
+}
+
+fn streams() -> Vec<Call> {
+    let mark = |queens| {
+        let request = api::MarkBoardRequest { board: crowded_board(queens), plain: false, limit: Some(200) };
+        Call::new("SafeSquaresService/MarkBoard", request)
+    };
+    let place = |start_cells| {
+        let request = api::ListPlacementsRequest { rows: vec![".".repeat(256); 256], start_cells, limit: Some(50_000) };
+        Call::new("BlokusService/ListPlacements", request)
+    };
+    let every_cell = (0..1 << 16).map(|cell| api::Square { row: cell >> 8, column: cell & 255 }).collect();
+    let mut streams = vec![
+        mark(squares(100_000)),
+        mark(empty()),
+        place(every_cell),
+        place(empty()),
+        Call::new("KlotskiService/ListGroups", api::ListGroupsRequest::default()),
+        Call::new(
+            "QueensService/ListSolutions",
+            api::ListSolutionsRequest { n: 12, forbidden: empty(), ..Default::default() },
+        ),
+        Call::new(
+            "QueensService/TrackSolutionCount",
+            api::TrackSolutionCountRequest { n: 12, placed: empty(), ..Default::default() },
+        ),
+        Call::new(
+            "MovesService/ListCombinations",
+            api::ListCombinationsRequest { pieces: empty(), ..Default::default() },
+        ),
+        Call::new(
+            "MovesService/TrackCombinationCount",
+            api::TrackCombinationCountRequest { pieces: empty(), ..Default::default() },
+        ),
+        Call::new("BatchService/RunBatch", api::RunBatchRequest { items: empty() }),
+        Call::of_bytes("KlotskiService/ConvertCases", &vec![0; 4 * MIB + 1]),
+    ];
+    for (encoding, limit) in [(Packed, Some(600_000)), (Readable, Some(200_000))] {
+        let cases = api::ListCasesRequest { with_length: true, ..calls::cases(encoding, limit) };
+        let explore = api::ExploreRequest {
+            start: info("58-0x-0"),
+            encoding: encoding.into(),
+            with_edges: true,
+            limit: Some(31_000),
+            ..Default::default()
+        };
+        streams.extend([
+            Call::new("KlotskiService/ListCases", cases),
+            Call::new("KlotskiService/Explore", explore),
+            calls::list_combinations(encoding, limit),
+            calls::list_solutions(15, encoding, limit),
+        ]);
+    }
+    streams
+}
+
+/// Calls that end by themselves: every method, and every one-answer request in a batch too.
+pub fn finite() -> Vec<Call> {
+    let both_ways = |(request, copies)| [alone(&request), calls::batch(request, copies)];
+    one_answer().into_iter().flat_map(both_ways).chain(streams()).collect()
+}
+
+/// Calls that hold much for as long as they are left open.
+pub fn lasting() -> Vec<Call> {
+    let describe = |cases| calls::batch(Request::DescribeCases(api::DescribeCasesRequest { cases }), 160);
+    let mut calls = vec![describe(vec![calls::case("1"); 5000]), describe(vec![api::Case::default(); 5000])];
+    calls.extend([calls::mark_largest_board(), calls::explore_largest_group(Readable)]);
+    calls.extend([Packed, Readable].into_iter().flat_map(calls::big_lists));
+    calls
+}
