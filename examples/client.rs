@@ -1,34 +1,29 @@
-//! Calls a worker: one count, and one packed list. Its argument is the worker's `HOST:PORT`.
+//! Spreads a count and a packed list over workers. Its arguments are their addresses, like `127.0.0.1:50051`.
 
 use std::error::Error;
 
-use puzzled::api::{
-    CountSolutionsRequest, Encoding, ListCasesRequest, ListOptions, count_solutions_response::Sum,
-    klotski_service_client::KlotskiServiceClient, list_cases_request::Scope,
-    queens_service_client::QueensServiceClient,
+use futures_util::TryStreamExt;
+use puzzled::{
+    api::{Encoding, ListCasesRequest, ListOptions, TrackSolutionCountRequest, list_cases_request::Scope},
+    client::{Client, Options},
 };
-use tonic::transport::Endpoint;
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
-    let address = std::env::args().nth(1).ok_or("give the worker's address, like 127.0.0.1:50051")?;
-    let channel = Endpoint::from_shared(format!("http://{address}"))?.connect().await?;
+    let client = Client::connect(std::env::args().skip(1), Options::default()).await?;
 
-    let request = CountSolutionsRequest { n: 12, ..Default::default() };
-    let response = QueensServiceClient::new(channel.clone()).count_solutions(request).await?.into_inner();
-    if let Some(Sum::Count(count)) = response.sum {
-        println!("12 queens: {count} solutions");
-    }
+    let count = client.count(TrackSolutionCountRequest { n: 12, ..Default::default() }).await?;
+    println!("12 queens: {} solutions", count.sum);
 
-    let request = ListCasesRequest {
+    let mut pages = client.list(ListCasesRequest {
         scope: Some(Scope::Group("169-0u".into())),
         options: Some(ListOptions { encoding: Encoding::Packed.into(), ..Default::default() }),
         ..Default::default()
-    };
-    let mut responses = KlotskiServiceClient::new(channel).list_cases(request).await?.into_inner();
-    let (mut cases, mut solved) = (0, 0);
-    while let Some(response) = responses.message().await? {
-        let (codes, _) = response.packed_codes.as_chunks();
+    });
+    let mut cases = 0;
+    let mut solved = 0;
+    while let Some(page) = pages.try_next().await? {
+        let (codes, _) = page.packed_codes.as_chunks();
         cases += codes.len();
         // The top 4 of a code's 36 bits are the 2×2's cell, and 13 is the goal.
         solved += codes.iter().filter(|&&code| u64::from_le_bytes(code) >> 32 == 13).count();

@@ -48,7 +48,7 @@ pub mod api;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "grpc")]
-mod client;
+pub mod client;
 mod digits;
 #[cfg(feature = "grpc")]
 mod engine;
@@ -57,8 +57,6 @@ mod puzzles;
 pub mod server;
 #[cfg(feature = "grpc")]
 mod service;
-#[cfg(feature = "grpc")]
-mod snippet;
 mod work;
 
 pub use puzzles::*;

@@ -1,29 +1,30 @@
 //! `puzzled batch`.
 
-use std::{io::Write, path::PathBuf};
+use std::{io, path::PathBuf, sync::LazyLock};
 
 use clap::Args;
-use futures_util::StreamExt;
+use futures_util::TryStreamExt;
 use prost::Message;
+use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Code;
 
 use super::{
     Session,
-    failure::{Failure, Outcome, complain, refused},
-    input::{self, Lines},
-    session::Format,
+    error::{CommandError, Result, refused, tell},
+    input::{self, Line, Lines},
+    print::{Format, Record, write_json},
 };
 use crate::{
-    api::{BatchItem, EntryError, batch_answer::Response, limits::MAX_ID_BYTES},
+    api::{self, BatchAnswer, BatchItem, EntryError, batch_answer::Response, limits::MAX_ID_BYTES},
     client,
 };
 
 /// Answer many small requests, one JSON object a line
 ///
-/// A line is a BatchItem in protobuf's JSON form, and its answer a BatchAnswer. Every line is answered, in
-/// order. The exit status is then 2 if any was bad.
+/// Each line is a BatchItem of batch.proto in protobuf's JSON form, and its answer is a BatchAnswer. Every line
+/// is answered, in order. If any was bad, the exit status is 2.
 #[derive(Args)]
 #[command(after_help = r#"Example:
   echo '{"id": "a", "countSolutions": {"n": 8}}' | puzzled batch --input -"#)]
@@ -33,93 +34,109 @@ pub(super) struct Batch {
     input: PathBuf,
 }
 
-/// A batch is sent at this many items or bytes, or when the input has no more for now.
 const BATCH_ITEMS: usize = 2048;
-const BATCH_BYTES: usize = 1 << 19;
 /// An item of this size still fits one message with the rest of its batch.
 const MAX_ITEM_BYTES: usize = 3 << 20;
 
-/// An item's line, and why it could not be read.
-type Note = (usize, Option<String>);
+/// The number of each line of a batch, with its answer if it is no item and so was not sent.
+type Notes = Vec<(usize, Option<BatchAnswer>)>;
 
 impl Batch {
-    pub async fn run(self, session: &Session) -> Outcome {
-        session.format_among(&[Format::Text, Format::Jsonl])?;
-        // A call takes only the lines that have been read ahead.
-        let lines = Lines::reading_ahead(&self.input, 1 << 18)?;
-        let (workers, mut out) = (session.workers().await?, session.open()?);
+    pub async fn run(self, session: &Session) -> Result {
+        let mut printer = session.printer(BatchAnswer::FORMATS)?;
+        let lines = Lines::open(&self.input)?;
+        let client = session.client().await?;
         let (sender, batches) = mpsc::channel(2);
         let reader = tokio::task::spawn_blocking(move || read(lines, &sender));
 
-        let mut answered = client::batch(&workers, ReceiverStream::new(batches));
-        let (mut bad, mut failed) = (0, 0);
-        while let Some((answers, notes)) = answered.next().await.transpose()? {
-            for (mut answer, (line, unreadable)) in answers.into_iter().zip(notes) {
-                if let Some(message) = unreadable {
-                    let error = EntryError { code: Code::InvalidArgument.into(), message, field: String::new() };
-                    answer.response = Some(Response::Error(error));
+        let mut answered = client.batches(ReceiverStream::new(batches));
+        let mut bad = 0;
+        let mut failed = 0;
+        while let Some((answers, notes)) = answered.try_next().await? {
+            let mut answers = answers.into_iter();
+            printer.print(notes.into_iter().filter_map(|(line, own_answer)| {
+                let mut answer = own_answer.or_else(|| answers.next())?;
+                if let Some(Response::Error(error)) = &mut answer.response {
+                    match client::Error::from(&*error) {
+                        client::Error::Failed(_) => failed += 1,
+                        _ => bad += 1,
+                    }
+                    error.message = format!("line {line}: {}", error.message);
+                    tell(format_args!("{}, {}", input::name(&self.input), error.message));
                 }
-                if let Some(Response::Error(EntryError { code, message, .. })) = &mut answer.response {
-                    *message = format!("line {line}: {message}");
-                    complain(&format!("{}, {message}", input::name(&self.input)));
-                    *if *code == Code::Internal as i32 { &mut failed } else { &mut bad } += 1;
-                }
-                out.json_line(&answer)?;
-            }
-            out.flush()?;
+                Some(answer)
+            }))?;
         }
-        reader.await.map_err(std::io::Error::other)??;
-        out.finish()?;
+        reader.await.map_err(io::Error::other)??;
+        printer.finish()?;
         match (failed, bad) {
             (0, 0) => Ok(()),
             (0, _) => Err(refused(format_args!("bad items: {bad}"))),
-            _ => Err(Failure::Failed(format!("items that the worker failed on: {failed}"))),
+            _ => Err(CommandError::Failed(format!("items that the worker failed on: {failed}"))),
         }
     }
 }
 
-fn read(mut lines: Lines, batches: &mpsc::Sender<(Vec<BatchItem>, Vec<Note>)>) -> Outcome {
-    let (mut items, mut notes, mut bytes) = (Vec::new(), Vec::new(), 0);
+impl Record for BatchAnswer {
+    const FORMATS: &[Format] = &[Format::Text, Format::Jsonl];
+    type Row = ();
+
+    fn write_text(&self, text: &mut Vec<u8>) -> io::Result<()> {
+        write_json(self, text)
+    }
+}
+
+fn read(mut lines: Lines, batches: &mpsc::Sender<(Vec<BatchItem>, Notes)>) -> Result {
     loop {
-        let line = lines.next_item();
-        if let Ok(Some(line)) = &line {
-            // An unreadable line keeps its place in the order as an empty item.
-            let (item, unreadable) = match line.as_deref().map_err(|&reason| reason.into()).and_then(parse) {
-                Ok(item) => (item, None),
-                Err(reason) => {
-                    (BatchItem { id: line.as_deref().map(id_of).unwrap_or_default(), request: None }, Some(reason))
-                }
-            };
-            bytes += item.encoded_len();
-            items.push(item);
-            notes.push((lines.number(), unreadable));
+        let mut items = Vec::new();
+        let mut notes = Vec::new();
+        for (number, line) in lines.ready(BATCH_ITEMS)? {
+            let outcome = line.as_deref().map_err(ToString::to_string).and_then(parse);
+            notes.push((number, outcome.map(|item| items.push(item)).err().map(|reason| refusal(&line, reason))));
         }
-        let has_ended = !matches!(line, Ok(Some(_)));
-        if !items.is_empty()
-            && (has_ended || items.len() == BATCH_ITEMS || bytes >= BATCH_BYTES || !lines.has_line_ready())
-        {
-            bytes = 0;
-            if batches.blocking_send((std::mem::take(&mut items), std::mem::take(&mut notes))).is_err() {
-                return Ok(());
-            }
-        }
-        if has_ended {
-            return line.map(drop);
+        if notes.is_empty() || batches.blocking_send((items, notes)).is_err() {
+            return Ok(());
         }
     }
 }
 
-fn parse(line: &str) -> Result<BatchItem, String> {
-    let item: BatchItem = serde_json::from_str(line)
-        .map_err(|error| input::json_fault(&error).replace(" at line 1 column ", " at column "))?;
-    match line.len() > MAX_ITEM_BYTES / 2 && item.encoded_len() > MAX_ITEM_BYTES {
-        true => Err(format!("the item takes {} bytes, more than the limit of {MAX_ITEM_BYTES}", item.encoded_len())),
-        false => Ok(item),
-    }
+/// The answer to a line that is no item. It has the line's id, if that can be read.
+fn refusal(line: &Line, message: String) -> BatchAnswer {
+    let value = serde_json::from_str::<serde_json::Value>(line.as_deref().unwrap_or_default()).unwrap_or_default();
+    let id = value["id"].as_str().filter(|id| id.len() <= MAX_ID_BYTES).unwrap_or_default().into();
+    let error = EntryError { code: Code::InvalidArgument.into(), message, field: String::new() };
+    BatchAnswer { id, response: Some(Response::Error(error)) }
 }
 
-/// The id of a line that is JSON but no item.
-fn id_of(line: &str) -> String {
-    let value = serde_json::from_str::<serde_json::Value>(line).unwrap_or_default();
-    value["id"].as_str().filter(|id| id.len() <= MAX_ID_BYTES).unwrap_or_default().into()
+fn parse(line: &str) -> std::result::Result<BatchItem, String> {
+    // The generated parser is several times faster, but takes only the usual spellings: not `8.0`, nor most nulls.
+    let item = serde_json::from_str(line).or_else(|error| parse_in_full(line, &error));
+    let item = item.map_err(|reason| reason.replace(" at line 1 column ", " at column "))?;
+    if line.len() > MAX_ITEM_BYTES / 2 && item.encoded_len() > MAX_ITEM_BYTES {
+        return Err(format!("the item takes {} bytes, more than the limit of {MAX_ITEM_BYTES}", item.encoded_len()));
+    }
+    Ok(item)
+}
+
+/// Parses by the whole of protobuf's specification for JSON.
+fn parse_in_full(line: &str, quick_error: &serde_json::Error) -> std::result::Result<BatchItem, String> {
+    static ITEM: LazyLock<MessageDescriptor> = LazyLock::new(|| {
+        let pool = DescriptorPool::decode(api::DESCRIPTORS).expect("the build made the descriptors");
+        pool.get_message_by_name("puzzled.v1.BatchItem").expect("batch.proto declares it")
+    });
+    let mut json = serde_json::Deserializer::from_str(line);
+    let mut track = serde_path_to_error::Track::new();
+    let item = DynamicMessage::deserialize(ITEM.clone(), serde_path_to_error::Deserializer::new(&mut json, &mut track));
+    match item.and_then(|item| json.end().map(|()| item)) {
+        Ok(item) => item.transcode_to().map_err(|error| error.to_string()),
+        Err(error) if !error.is_data() => Err(input::json_error(&error)),
+        // The generated parser lists the names that it knows, which helps with a typing mistake.
+        Err(error) if error.column() == quick_error.column() && quick_error.to_string().starts_with("unknown") => {
+            Err(quick_error.to_string())
+        }
+        Err(error) => {
+            let path = track.path();
+            Err(if path.iter().len() == 0 { error.to_string() } else { format!("{path}: {error}") })
+        }
+    }
 }

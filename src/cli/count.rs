@@ -1,7 +1,8 @@
-//! What the count commands share: shards, progress, checkpoints and the answer's form.
+//! What the count commands share: shards, progress, checkpoints and the form of the answer.
 
 use std::{
     fs,
+    io::{self, Write},
     path::Path,
     time::{Duration, Instant},
 };
@@ -11,85 +12,143 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Session,
-    failure::{Failure, Outcome, refused},
-    manifest::{Contents, Kind, ShardOutput},
-    output::{load_json, save_json},
+    error::{CommandError, Result, refused, tell},
+    input,
+    manifest::{Kind, ShardPrinter},
+    output::save_json,
+    print::{Column, Format, Record, Table, Value, as_string},
     progress::Progress,
-    session::Format,
 };
 use crate::{
     Shard,
     api::limits::TOKEN_FIELD,
-    client::{self, Part, Total, Tracking},
+    client::{self, Tracking},
 };
 
-pub(super) const FORMATS: [Format; 4] = [Format::Text, Format::Jsonl, Format::Csv, Format::Packed];
-const CHECKPOINT_SUFFIX: &str = ".checkpoint.json";
 const CHECKPOINT_VERSION: u32 = 1;
 /// Just under the time between a worker's reports, so that each of those is saved.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(900);
 
 #[derive(Args)]
 pub(super) struct CountOptions {
-    /// Count only shard I of K, from 0; the shards add up to the whole
+    /// Count only part I of K parts, with I from 0; the parts add up to the whole count
     #[arg(long, value_name = "I/K")]
     shard: Option<Shard>,
 }
 
 /// The resume token of each part of an unfinished count.
 #[derive(Serialize, Deserialize)]
-struct Checkpoint {
+pub(super) struct Checkpoint {
     version: u32,
     tokens: Vec<String>,
 }
 
-pub(super) fn word(format: Format, sum: u64, in_eighths: bool) -> Vec<u8> {
-    let (name, divisor) = if in_eighths { ("eighths", "/8") } else { ("count", "") };
-    match format {
-        Format::Packed => sum.to_le_bytes().into(),
-        Format::Jsonl => format!("{{\"{name}\":\"{sum}\"}}\n").into(),
-        Format::Csv => format!("{name}\n{sum}\n").into(),
-        _ => format!("{sum}{divisor}\n").into(),
+impl Checkpoint {
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        input::parse_stored(name, text, CHECKPOINT_VERSION)
     }
 }
 
-/// Only a refused token is the checkpoint's fault. After any other failure it is still worth its hours.
-fn blame_checkpoint(failure: Failure, checkpoint: Option<&Path>) -> Failure {
-    let (Failure::Refused(message), Some(path)) = (&failure, checkpoint) else { return failure };
-    let Some(reason) = message.strip_prefix(&format!("{TOKEN_FIELD}: ")) else { return failure };
-    refused(format_args!("cannot continue from {} (delete it to start again): {reason}", path.display()))
+/// The two layers that can end a tracked count.
+enum Ended {
+    Client(client::Error),
+    Command(CommandError),
+}
+
+impl From<client::Error> for Ended {
+    fn from(error: client::Error) -> Self {
+        Self::Client(error)
+    }
+}
+
+impl Ended {
+    /// Only a refused token is the checkpoint's fault. After any other error it is still worth its hours.
+    fn explain(self, checkpoint: Option<&Path>) -> CommandError {
+        match (self, checkpoint) {
+            (Self::Client(client::Error::Invalid { field, reason }), Some(path)) if field == TOKEN_FIELD => {
+                refused(format_args!("cannot continue from {} (delete it to start again): {reason}", path.display()))
+            }
+            (Self::Client(error), _) => error.into(),
+            (Self::Command(error), _) => error,
+        }
+    }
 }
 
 impl CountOptions {
-    pub async fn run(self, session: &Session, request: impl Tracking) -> Outcome {
-        let format = session.format_among(&FORMATS)?;
-        let (workers, mut output) = (session.workers().await?, ShardOutput::new(session.open()?, self.shard));
-        let checkpoint = output.out.companion(CHECKPOINT_SUFFIX);
+    pub async fn run(self, session: &Session, mut request: impl Tracking) -> Result {
+        let mut output = ShardPrinter::new(session.printer(Count::FORMATS)?, self.shard, String::new())?;
+        let client = session.client().await?;
+        let checkpoint = output.printer.out.companion("checkpoint.json");
         let resumed = checkpoint.as_deref().filter(|path| path.exists());
-        let saved = resumed.map(|path| load_json::<Checkpoint>(path, CHECKPOINT_VERSION)).transpose()?;
+        let saved = resumed.map(|path| Checkpoint::parse(&input::name(path), &input::text(path)?)).transpose()?;
         let tokens = saved.map(|saved| saved.tokens).unwrap_or_default();
+        request.options().shard = self.shard.map(Into::into);
 
-        let (mut progress, mut last_saved) = (Progress::new(true), Instant::now());
-        let report = |parts: &[Part]| {
-            progress.show(parts.iter().map(|part| part.fraction).sum::<f64>() / parts.len() as f64, None);
+        let mut progress = Progress::new(true);
+        let mut last_saved = Instant::now();
+        let mut is_first_report = true;
+        let mut report = |count: &client::Count| {
+            if std::mem::take(&mut is_first_report) {
+                output.stop_if_finished(&count.plan)?;
+                resumed.inspect(|path| tell(format_args!("continuing from {}", path.display())));
+            }
+            progress.show(count.fraction, None);
             if let Some(path) = checkpoint.as_ref().filter(|_| last_saved.elapsed() >= CHECKPOINT_INTERVAL) {
                 last_saved = Instant::now();
-                let tokens = parts.iter().map(|part| part.token.clone()).collect();
-                save_json(path, &Checkpoint { version: CHECKPOINT_VERSION, tokens })?;
+                save_json(path, &Checkpoint { version: CHECKPOINT_VERSION, tokens: count.tokens.clone() })?;
             }
-            Ok::<_, Failure>(())
+            Ok(())
         };
-        let counted = client::count(&workers, request, self.shard.unwrap_or(Shard::WHOLE), tokens, report).await;
+        let counted = client.track(request, tokens, |count| report(count).map_err(Ended::Command)).await;
         drop(progress);
-        let Total { sum, in_eighths, plan } = counted.map_err(|failure| blame_checkpoint(failure, resumed))?;
+        let count = counted.map_err(|ended| ended.explain(resumed))?;
 
-        output.write(&word(format, sum, in_eighths))?;
-        let kind = if in_eighths { Kind::Eighths } else { Kind::Count };
-        output.finish(
-            format,
-            Contents { kind, plan, columns: String::new(), count: sum, whole: true, header_bytes: 0 },
-        )?;
+        if count.in_eighths {
+            output.printer.print([Eighths { eighths: count.sum }])?;
+        } else {
+            output.printer.print([Count { count: count.sum }])?;
+        }
+        output.finish(if count.in_eighths { Kind::Eighths } else { Kind::Count }, count.plan, count.sum, true)?;
         checkpoint.map(fs::remove_file);
         Ok(())
     }
+}
+
+/// Declares a record that is one number.
+macro_rules! number_record {
+    ($(#[$doc:meta])* $record:ident { $field:ident }, $text:literal) => {
+        $(#[$doc])*
+        #[derive(Serialize)]
+        pub(super) struct $record {
+            #[serde(serialize_with = "as_string")]
+            pub $field: u64,
+        }
+
+        impl Record for $record {
+            const FORMATS: &[Format] = &[Format::Text, Format::Jsonl, Format::Csv, Format::Packed];
+            type Row = Self;
+            const COLUMNS: &[Column<Self>] = &[(stringify!($field), |record| Value::Number(record.$field))];
+
+            fn write_text(&self, text: &mut Vec<u8>) -> io::Result<()> {
+                writeln!(text, $text, self.$field)
+            }
+
+            fn write_rows(&self, table: &mut Table<Self>) {
+                table.push(self);
+            }
+
+            fn write_packed(&self, bytes: &mut Vec<u8>) {
+                bytes.extend(self.$field.to_le_bytes());
+            }
+        }
+    };
+}
+
+number_record! {
+    /// The answer of a count.
+    Count { count }, "{}"
+}
+number_record! {
+    /// One shard of a count whose total is to be divided by 8.
+    Eighths { eighths }, "{}/8"
 }

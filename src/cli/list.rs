@@ -1,31 +1,24 @@
-//! What the list commands share. They ask for packed records, and word them here.
-
-use std::io::Write;
+//! What the list commands share: shards, limits and progress.
 
 use clap::Args;
-use futures_util::{Stream, StreamExt};
+use futures_util::TryStreamExt;
 
 use super::{
     Session,
-    failure::{Outcome, refused},
-    manifest::{Contents, Kind, ShardOutput},
-    output::Output,
-    picture::{Gallery, Picture},
+    error::Result,
+    manifest::{Kind, ShardPrinter},
+    print::{PACKED_LIST_FORMATS, PackedList},
     progress::Progress,
-    session::Format,
 };
 use crate::{
     Shard,
     api::{self, ListEnd, ListProgress, Page},
-    client::{self, Listing},
+    client::{Listing, Pages},
 };
-
-pub(super) const FORMATS: [Format; 6] =
-    [Format::Text, Format::Jsonl, Format::Csv, Format::Packed, Format::Draw, Format::Svg];
 
 #[derive(Args)]
 pub(super) struct ListOptions {
-    /// List only shard I of K, from 0; in order, the shards join to the whole
+    /// List only part I of K parts, with I from 0; joined in order, the parts are the whole list
     #[arg(long, value_name = "I/K")]
     shard: Option<Shard>,
     /// Stop after this many records
@@ -33,79 +26,43 @@ pub(super) struct ListOptions {
     limit: Option<u64>,
 }
 
-/// Words the packed records of one of the big lists.
-pub(super) trait Records<P> {
-    /// The CSV header.
-    fn columns(&self) -> String;
-
-    /// Gives `take` a page, in parts, in the session's format unless that is a picture.
-    fn word(&self, page: &P, take: impl FnMut(&[u8]) -> Outcome) -> Outcome;
-
-    fn pictures(&self, page: &P) -> impl Iterator<Item = Outcome<Picture>>;
-}
-
-/// Takes each page of a stream under a progress bar, and gives the last progress.
+/// Gives `take` each page under a progress bar, and returns the last progress.
 pub(super) async fn each_page<P: Page>(
-    mut pages: impl Stream<Item = Result<P, client::Error>> + Unpin,
+    mut pages: Pages<P>,
     to_terminal: bool,
-    mut take: impl FnMut(&P) -> Outcome,
-) -> Outcome<ListProgress> {
-    let (mut bar, mut last) = (Progress::new(!to_terminal), ListProgress::default());
-    while let Some(mut page) = pages.next().await.transpose()? {
-        last = std::mem::take(page.progress_mut());
-        take(&page)?;
+    mut take: impl FnMut(P) -> Result,
+) -> Result<ListProgress> {
+    // A bar would garble results that go to the same screen.
+    let mut bar = Progress::new(!to_terminal);
+    let mut last = ListProgress::default();
+    while let Some(mut page) = pages.try_next().await? {
+        last.clone_from(page.progress_mut());
+        take(page)?;
         bar.show(last.fraction, Some(last.records));
     }
     Ok(last)
 }
 
-/// Draws the pictures of each page of a stream.
-pub(super) async fn draw_pages<P: Page>(
-    pages: impl Stream<Item = Result<P, client::Error>> + Unpin,
-    format: Format,
-    mut out: Output,
-    mut draw: impl FnMut(&P, &mut dyn FnMut(Picture) -> Outcome) -> Outcome,
-) -> Outcome {
-    let mut gallery = Gallery::new(format);
-    each_page(pages, out.is_terminal(), |page| {
-        draw(page, &mut |picture| gallery.add(picture, &mut out))?;
-        Ok(out.flush()?)
-    })
-    .await?;
-    gallery.finish(&mut out)?;
-    out.finish()
-}
-
 impl ListOptions {
-    pub async fn run<L: Listing>(self, session: &Session, mut request: L, records: impl Records<L::Page>) -> Outcome {
-        let format = session.format_among(&FORMATS)?;
-        *request.options() =
-            api::ListOptions { limit: self.limit, encoding: api::Encoding::Packed.into(), ..Default::default() };
-        let (workers, out) = (session.workers().await?, session.open()?);
-        let pages = client::list(&workers, request, self.shard.unwrap_or(Shard::WHOLE));
-        if format.is_picture() {
-            if self.shard.is_some() && out.path().is_some() {
-                return Err(refused("drawings cannot be merged, so --shard with --output needs another format"));
+    /// Asks for packed records whatever the format, since that is many times faster.
+    pub async fn run<L: Listing>(self, session: &Session, mut request: L, list: PackedList<L::Page>) -> Result {
+        let mut output = ShardPrinter::new(session.printer(PACKED_LIST_FORMATS)?, self.shard, list.csv_header())?;
+        *request.options() = api::ListOptions {
+            shard: self.shard.map(Into::into),
+            limit: self.limit,
+            encoding: api::Encoding::Packed.into(),
+            ..Default::default()
+        };
+        let pages = session.client().await?.list(request);
+        let mut may_be_finished = self.limit.is_none();
+        let last = each_page(pages, output.printer.out.is_terminal(), |mut page| {
+            if std::mem::take(&mut may_be_finished) {
+                output.stop_if_finished(&page.progress_mut().plan)?;
             }
-            return draw_pages(pages, format, out, |page, add| {
-                records.pictures(page).try_for_each(|picture| add(picture?))
-            })
-            .await;
-        }
-
-        let (columns, mut output) = (records.columns(), ShardOutput::new(out, self.shard));
-        let mut header = if format == Format::Csv { format!("{columns}\n") } else { String::new() };
-        let header_bytes = header.len();
-        // The header waits for the first page, so that a refused request writes nothing.
-        let last = each_page(pages, output.out.is_terminal(), |page| {
-            output.write(std::mem::take(&mut header).as_bytes())?;
-            records.word(page, |text| output.write(text))
+            output.printer.print_packed(&list, &page)
         })
         .await?;
-        let whole = last.end() == ListEnd::Exhausted;
-        output.finish(
-            format,
-            Contents { kind: Kind::List, plan: last.plan, columns, count: last.records, whole, header_bytes },
-        )
+        let is_whole = last.end() == ListEnd::Exhausted;
+        output.finish(Kind::List, last.plan, last.records, is_whole)
     }
 }

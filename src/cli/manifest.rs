@@ -1,107 +1,187 @@
-//! What a shard's output is, written last and beside it, for `merge`.
+//! A shard's manifest, which says what its file holds. It is written last, beside that file, and `merge` reads it.
 
-use std::{fs, io::Write, path::PathBuf};
+use std::{
+    fs::File,
+    io::{self, Read, Seek},
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    failure::Outcome,
+    count::{Count, Eighths},
+    error::{CommandError, Result, file_error, refused, tell},
+    input,
     output::{Output, save_json},
-    session::Format,
+    print::{Format, Printer, encode},
 };
 use crate::Shard;
 
-pub(super) const SUFFIX: &str = ".manifest.json";
-pub(super) const VERSION: u32 = 1;
+pub(super) const EXTENSION: &str = "manifest.json";
+const VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Kind {
     List,
     Count,
-    /// A term of a unique count.
+    /// A count whose total is to be divided by 8.
     Eighths,
 }
 
-#[derive(Serialize, Deserialize)]
+/// The order of the fields is part of the format, since the checksum covers them in that order.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Manifest {
-    pub version: u32,
+    version: u32,
     pub kind: Kind,
     pub plan: String,
     pub shard_index: u32,
     pub shard_count: u32,
-    pub format: String,
-    /// What each record holds, as its CSV header.
+    pub format: Format,
+    /// What each record of a list holds, as its CSV header.
     pub columns: String,
     /// A list's records, or a count's sum.
     pub count: u64,
     /// False if a limit cut the list off.
-    pub whole: bool,
+    whole: bool,
     /// The bytes at the start that only the first shard gives to the merged file.
     pub header_bytes: u64,
-    pub bytes: u64,
-    pub sha256: String,
-}
-
-/// An output that, if it is a shard's file, ends with a manifest.
-pub(super) struct ShardOutput {
-    pub out: Output,
-    manifest: Option<(PathBuf, Shard, Sha256)>,
     bytes: u64,
+    sha256: String,
+    /// Version 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checksum: Option<String>,
 }
 
-/// What the job says of a shard.
-pub(super) struct Contents {
-    pub kind: Kind,
-    pub plan: String,
-    pub columns: String,
-    pub count: u64,
-    pub whole: bool,
-    pub header_bytes: usize,
+impl Manifest {
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::parse(&input::name(path), &input::text(path)?)
+    }
+
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let manifest: Self = input::parse_stored(name, text, VERSION)?;
+        let damage = if manifest.checksum != (manifest.version > 1).then(|| manifest.own_checksum()) {
+            "its checksum does not match its fields"
+        } else if manifest.header_bytes != manifest.own_header_bytes() {
+            "header_bytes is not the length of its header"
+        } else if manifest.shard_index >= manifest.shard_count {
+            "shard_index is not less than shard_count"
+        } else {
+            return Ok(manifest);
+        };
+        Err(refused(format_args!("{name} is damaged: {damage}")))
+    }
+
+    fn own_checksum(&self) -> String {
+        let fields = serde_json::to_vec(&Self { checksum: None, ..self.clone() });
+        hex::encode(Sha256::digest(fields.expect("a manifest has only strings, numbers and booleans")))
+    }
+
+    fn own_header_bytes(&self) -> u64 {
+        if self.kind == Kind::List && self.format == Format::Csv { self.columns.len() as u64 + 1 } else { 0 }
+    }
+
+    /// Checks that a file is the whole shard that this manifest describes.
+    pub fn check_file(&self, path: &Path) -> Result {
+        let refuse = |reason: &str| Err(refused(reason).at(path.display()));
+        if !self.whole {
+            return refuse("the shard was cut off by --limit");
+        }
+        let (bytes, checksum) = measure(path).map_err(|error| file_error(path.display(), error))?;
+        if bytes != self.bytes {
+            let sizes = format!("it has {bytes} bytes, and its manifest says {}", self.bytes);
+            return refuse(&format!("the file is cut off or changed: {sizes}"));
+        }
+        if checksum != self.sha256 {
+            return refuse("the file has changed: its checksum is not the one in its manifest");
+        }
+        let mut count = Vec::new();
+        match self.kind {
+            Kind::List => return Ok(()),
+            Kind::Count => encode(self.format, true, [Count { count: self.count }], &mut count)?,
+            Kind::Eighths => encode(self.format, true, [Eighths { eighths: self.count }], &mut count)?,
+        }
+        if hex::encode(Sha256::digest(count)) != checksum {
+            return refuse("the count in the manifest is not the one in the file");
+        }
+        Ok(())
+    }
 }
 
-impl ShardOutput {
-    pub fn new(out: Output, shard: Option<Shard>) -> Self {
-        Self {
-            manifest: out.companion(SUFFIX).zip(shard).map(|(path, shard)| (path, shard, Sha256::new())),
-            out,
-            bytes: 0,
+/// A file's length and checksum.
+fn measure(path: &Path) -> io::Result<(u64, String)> {
+    let mut file = File::open(path)?;
+    let mut checksum = Sha256::new();
+    let mut buffer = vec![0; 1 << 18];
+    while let read @ 1.. = file.read(&mut buffer)? {
+        checksum.update(&buffer[..read]);
+    }
+    Ok((file.stream_position()?, hex::encode(checksum.finalize())))
+}
+
+/// A printer that, if it writes a shard to a file, ends with a manifest.
+pub(super) struct ShardPrinter {
+    pub printer: Printer,
+    /// The manifest's path, and the shard.
+    manifest: Option<(PathBuf, Shard)>,
+    columns: String,
+}
+
+impl ShardPrinter {
+    pub fn new(mut printer: Printer, shard: Option<Shard>, columns: String) -> Result<Self> {
+        let manifest = printer.out.companion(EXTENSION).zip(shard);
+        if let Some((path, _)) = &manifest {
+            if printer.format().is_drawing() {
+                return Err(refused("drawings cannot be merged, so --shard with --output needs another format"));
+            }
+            // This finds out, before the work, whether the manifest can be written.
+            Output::open(Some(path))?;
+            printer.out.checksum = Some(Sha256::new());
         }
+        Ok(Self { printer, manifest, columns })
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Outcome {
-        if let Some((.., digest)) = &mut self.manifest {
-            digest.update(bytes);
+    /// Ends the command if an earlier run has written this very shard. Only a worker knows the plan to compare.
+    pub fn stop_if_finished(&self, plan: &str) -> Result {
+        let (Some((path, shard)), Some(file)) = (&self.manifest, self.printer.out.target()) else { return Ok(()) };
+        let fits = |old: Manifest| {
+            // Without a checksum, the manifest may be what is damaged.
+            old.checksum.is_some()
+                && (old.shard_index, old.shard_count) == (shard.index(), shard.count())
+                && (&*old.plan, old.format, &old.columns) == (plan, self.printer.format(), &self.columns)
+                && old.check_file(file).is_ok()
+        };
+        if !Manifest::load(path).is_ok_and(fits) {
+            return Ok(());
         }
-        self.bytes += bytes.len() as u64;
-        self.out.write_all(bytes)?;
-        Ok(self.out.flush()?)
+        tell(format_args!("this shard is already finished, as {} shows, and is left as it is", path.display()));
+        Err(CommandError::Needless)
     }
 
-    pub fn finish(
-        self,
-        format: Format,
-        Contents { kind, plan, columns, count, whole, header_bytes }: Contents,
-    ) -> Outcome {
-        let Some((path, shard, digest)) = self.manifest else { return self.out.finish() };
-        // An earlier run's manifest must never stand beside this run's output.
-        _ = fs::remove_file(&path);
-        self.out.finish()?;
-        let manifest = Manifest {
+    pub fn finish(self, kind: Kind, plan: String, count: u64, whole: bool) -> Result {
+        let format = self.printer.format();
+        let mut out = self.printer.into_output()?;
+        let Some(((path, shard), checksum)) = self.manifest.zip(out.checksum.take()) else { return out.finish() };
+        let mut manifest = Manifest {
             version: VERSION,
             kind,
             plan,
             shard_index: shard.index(),
             shard_count: shard.count(),
-            format: format.name(),
-            columns,
+            format,
+            columns: self.columns,
             count,
             whole,
-            header_bytes: header_bytes as u64,
-            bytes: self.bytes,
-            sha256: hex::encode(digest.finalize()),
+            header_bytes: 0,
+            bytes: out.file_len()?,
+            sha256: hex::encode(checksum.finalize()),
+            checksum: None,
         };
+        manifest.header_bytes = manifest.own_header_bytes();
+        manifest.checksum = Some(manifest.own_checksum());
+        // Were the command killed between these steps, an older manifest would be refused for its file's checksum.
+        out.finish()?;
         save_json(&path, &manifest)
     }
 }

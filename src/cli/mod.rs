@@ -1,39 +1,34 @@
 //! The commands. All but `serve` and `merge` read people's input, call the API, and print or draw.
 
 mod batch;
-mod blokus;
-mod byte_records;
-mod contest;
+mod board;
 mod count;
-mod drawing;
-mod failure;
+mod error;
+pub mod fuzz;
 mod input;
-mod klotski;
 mod list;
 mod manifest;
 mod merge;
-mod moves;
 mod output;
-mod picture;
+mod print;
 mod progress;
-mod queens;
-mod safe_squares;
+mod puzzles;
 mod serve;
 mod session;
 mod signal;
 
-use std::{num::NonZeroUsize, process::ExitCode};
+use std::{io::Write, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
-    failure::{Failure, Outcome},
+    error::{CommandError, Result},
     session::Session,
 };
 
-/// Counts, lists, solves and checks five board puzzles.
+/// Counts, lists, solves and checks board puzzles.
 ///
-/// Each command runs a private worker, or calls the workers given with --server.
+/// Each command does the work in its own process, or sends it to the workers given with --server.
 #[derive(Parser)]
 #[command(
     name = "puzzled",
@@ -41,7 +36,7 @@ use self::{
     after_help = "\
 Examples:
   puzzled queens count 12
-  puzzled klotski solve 1A9BF0C00
+  puzzled klotski solve BAAC/BAAC/DEEF/DGHF/I..J
   puzzled moves list Ra8 Bb7 --limit 5
   puzzled serve
 
@@ -57,15 +52,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Serve(serve::Serve),
-    #[command(subcommand)]
-    Moves(moves::Moves),
-    #[command(subcommand)]
-    Queens(queens::Queens),
-    #[command(subcommand)]
-    Klotski(klotski::Klotski),
-    #[command(subcommand)]
-    Blokus(blokus::Blokus),
-    SafeSquares(safe_squares::SafeSquares),
+    #[command(flatten)]
+    Puzzle(puzzles::Puzzle),
     Batch(batch::Batch),
     Merge(merge::Merge),
     /// Print a shell's completion script
@@ -78,51 +66,43 @@ enum Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let Arguments { command, session } = Arguments::parse();
-    let outcome = runtime(&command, &session).map_err(Failure::from).and_then(|runtime| {
-        let outcome = runtime.block_on(run(command, session));
-        // The process ends here, and a thread may still be waiting for standard input.
-        std::mem::forget(runtime);
-        outcome
-    });
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
-}
-
-/// A command's own thread reads and writes. These move messages and leave long work to the pool, so a client needs few.
-fn runtime(command: &Command, session: &Session) -> std::io::Result<tokio::runtime::Runtime> {
-    const MOST_CLIENT_THREADS: usize = 4;
-    let other_cores = || std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
-    let threads = match command {
-        Command::Serve(_) => session.threads.map(NonZeroUsize::get),
-        _ if session.has_client_options() => Some(other_cores().clamp(1, MOST_CLIENT_THREADS)),
-        _ => Some(1),
+    let outcome = match command {
+        Command::Serve(serve) => serve.run(&session),
+        Command::Puzzle(puzzle) => run_client(&session, puzzle.run(&session)),
+        Command::Batch(batch) => run_client(&session, batch.run(&session)),
+        Command::Merge(merge) => run_client(&session, async { merge.run(&session) }),
+        Command::Completions { shell } => run_client(&session, async { completions(shell, &session) }),
     };
-    let mut builder = tokio::runtime::Builder::new_multi_thread();
-    if let Some(threads) = threads {
-        builder.worker_threads(threads);
-    }
-    builder.enable_all().build()
+    outcome.map_or_else(CommandError::report, |()| ExitCode::SUCCESS)
 }
 
-async fn run(command: Command, session: Session) -> Outcome {
-    match command {
-        Command::Serve(serve) => serve.run(&session).await,
-        Command::Moves(moves) => moves.run(&session).await,
-        Command::Queens(queens) => queens.run(&session).await,
-        Command::Klotski(klotski) => klotski.run(&session).await,
-        Command::Blokus(blokus) => blokus.run(&session).await,
-        Command::SafeSquares(safe_squares) => safe_squares.run(&session).await,
-        Command::Batch(batch) => batch.run(&session).await,
-        Command::Merge(merge) => merge.run(&session),
-        Command::Completions { shell } => {
-            let (mut script, mut out) = (Vec::new(), session.open()?);
-            clap_complete::generate(shell, &mut Arguments::command(), "puzzled", &mut script);
-            std::io::Write::write_all(&mut out, &script)?;
-            out.finish()
+/// Runs a command on this thread, which does its reading and writing. Tokio's threads only move messages.
+fn run_client(session: &Session, command: impl Future<Output = Result>) -> Result {
+    const MOST_THREADS: usize = 4;
+    let other_cores = || std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
+    let threads = if session.has_client_options() { other_cores().clamp(1, MOST_THREADS) } else { 1 };
+    block_on(threads, async {
+        // The kernel gives process 1, as in a container, only the signals that it has a handler for.
+        if std::process::id() == 1 {
+            signal::exit_when_stopped()?;
         }
-    }
+        command.await
+    })
 }
 
-/// An enum value of the API without its prefix, like `FULL` for `MIRROR_TYPE_FULL`.
-fn last_word(name: &str) -> &str {
-    name.rsplit('_').next().unwrap_or(name)
+fn block_on(threads: usize, command: impl Future<Output = Result>) -> Result {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
+    let outcome = runtime.block_on(command);
+    // The process ends here. Dropping the runtime would wait for a thread that may be reading standard input.
+    std::mem::forget(runtime);
+    outcome
+}
+
+fn completions(shell: clap_complete::Shell, session: &Session) -> Result {
+    let mut out = session.open()?;
+    // The generator would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "puzzled", &mut script);
+    out.write_all(&script)?;
+    out.finish()
 }

@@ -2,178 +2,184 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, IsTerminal, Write},
+    io::{self, ErrorKind, IsTerminal, Seek, Write},
     os::{
         fd::AsFd,
-        unix::{ffi::OsStrExt, fs::PermissionsExt},
+        unix::fs::{MetadataExt, PermissionsExt, fchown},
     },
     path::{Path, PathBuf},
-    sync::Mutex,
 };
 
-use serde::Serialize;
+use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
 use super::{
-    failure::{FAILED, Failure, Outcome, complain, file_fault, refused},
-    input,
-    signal::stop_signal,
+    error::{CommandError, Result, file_error},
+    signal::{exit_when_stopped, unfinished_files},
 };
 
-/// Held while a small file is saved, so that a signal does not leave its hidden file behind.
-static SAVING: Mutex<()> = Mutex::new(());
-
+/// An unbuffered destination.
 pub(super) struct Output {
-    writer: BufWriter<File>,
-    /// The hidden file and its final path. Standard output, pipes and devices have none.
-    pending: Option<(TempPath, PathBuf)>,
+    file: File,
+    /// Standard output, pipes and devices are written directly, and have none.
+    pending: Option<Pending>,
+    /// The checksum of what has been written, if it is wanted.
+    pub checksum: Option<Sha256>,
 }
 
-fn cannot_write(path: &Path, error: io::Error) -> Failure {
+struct Pending {
+    hidden: TempPath,
+    /// The path as the user gave it.
+    name: PathBuf,
+    /// Where that path leads, through any links.
+    target: PathBuf,
+    /// Whether the hidden file could take the owner of the file that it is to replace.
+    has_right_owner: bool,
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> CommandError {
     // The error's own text would name the hidden file.
     let reason = match error.kind() {
-        io::ErrorKind::NotFound => "its folder does not exist".into(),
+        ErrorKind::NotFound => "its folder does not exist".into(),
         kind => kind.to_string(),
     };
-    file_fault(format_args!("cannot write {}", path.display()), io::Error::new(error.kind(), reason))
+    file_error(format_args!("cannot write {}", path.display()), io::Error::new(error.kind(), reason))
+}
+
+/// The file that a path leads to. Neither that file nor the target of a link need exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    match fs::canonicalize(path) {
+        Err(_) if path.as_os_str().as_encoded_bytes().ends_with(b"/") => Err(ErrorKind::IsADirectory.into()),
+        Err(error) if error.kind() == ErrorKind::NotFound => match fs::read_link(path) {
+            Ok(target) => follow_links(&path.with_file_name(target)),
+            Err(_) => std::path::absolute(path),
+        },
+        outcome => outcome,
+    }
 }
 
 impl Output {
-    pub fn open(path: Option<&Path>) -> Outcome<Self> {
+    /// Opens a path, or standard output. What cannot be written is refused here, before any work is done.
+    pub fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path else { return Ok(Self::direct(io::stdout().as_fd().try_clone_to_owned()?.into())) };
         // These may stand for a file that the shell has open, which must not be replaced.
-        let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
-        if descriptors.iter().any(|start| path.starts_with(start)) || fs::metadata(path).is_ok_and(|it| !it.is_file()) {
-            return File::options()
-                .append(true)
-                .open(path)
-                .map(Self::direct)
-                .map_err(|error| cannot_write(path, error));
-        }
-
-        let stop = stop_signal()?;
-        let output = Self::file(path).map_err(|error| cannot_write(path, error))?;
-        let hidden = output.pending.as_ref().map(|(hidden, _)| hidden.to_path_buf());
-        tokio::spawn(async move {
-            stop.await;
-            let _no_more_saves = SAVING.lock();
-            hidden.map(fs::remove_file);
-            complain("interrupted");
-            std::process::exit(FAILED.into());
-        });
-        Ok(output)
+        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it));
+        let output = if is_descriptor || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+            File::options().append(true).open(path).map(Self::direct)
+        } else {
+            exit_when_stopped()?;
+            Self::hidden(path)
+        };
+        output.map_err(|error| cannot_write(path, error))
     }
 
     fn direct(file: File) -> Self {
-        Self { writer: BufWriter::with_capacity(1 << 16, file), pending: None }
+        Self { file, pending: None, checksum: None }
     }
 
-    /// A link is followed, and a file that is replaced keeps its permissions.
-    fn file(path: &Path) -> io::Result<Self> {
-        if path.as_os_str().as_bytes().ends_with(b"/") {
-            return Err(io::ErrorKind::IsADirectory.into());
+    fn hidden(path: &Path) -> io::Result<Self> {
+        let target = follow_links(path)?;
+        let old = fs::metadata(&target).ok();
+        if let Some(old) = &old {
+            // A rename would ignore the file's permissions, and so would root.
+            File::options().write(true).open(&target)?;
+            if old.permissions().readonly() {
+                return Err(ErrorKind::PermissionDenied.into());
+            }
         }
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        let mut builder = tempfile::Builder::new();
-        let (file, hidden) = builder
+        let mut unfinished = unfinished_files();
+        let (file, hidden) = tempfile::Builder::new()
             .prefix(".puzzled-")
             .suffix(".partial")
             .permissions(PermissionsExt::from_mode(0o666))
-            .tempfile_in(folder)?
+            .tempfile_in(target.parent().ok_or(ErrorKind::IsADirectory)?)?
             .into_parts();
-        if let Ok(old) = fs::metadata(&path) {
+        unfinished.push(hidden.to_path_buf());
+        let mut has_right_owner = true;
+        if let Some(old) = old {
+            has_right_owner = fchown(&file, Some(old.uid()), Some(old.gid())).is_ok();
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self { pending: Some((hidden, path)), ..Self::direct(file) })
+        Ok(Self { pending: Some(Pending { hidden, name: path.into(), target, has_right_owner }), ..Self::direct(file) })
     }
 
-    /// The path that a file will have.
-    pub fn path(&self) -> Option<&Path> {
-        self.pending.as_ref().map(|(_, path)| path.as_path())
+    /// The file that will be replaced, if the output is one.
+    pub fn target(&self) -> Option<&Path> {
+        Some(&self.pending.as_ref()?.target)
     }
 
-    /// The path of a file that goes with this one.
-    pub fn companion(&self, suffix: &str) -> Option<PathBuf> {
-        let mut path = self.path()?.as_os_str().to_owned();
-        path.push(suffix);
-        Some(path.into())
+    /// The path of a file that goes with this one. It is beside the name that the user gave, even if that is a link.
+    pub fn companion(&self, extension: &str) -> Option<PathBuf> {
+        Some(self.pending.as_ref()?.name.with_added_extension(extension))
+    }
+
+    /// The bytes written to a file so far.
+    pub fn file_len(&self) -> io::Result<u64> {
+        Ok(self.file.metadata()?.len())
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.writer.get_ref().is_terminal()
+        self.file.is_terminal()
     }
 
     /// Follows the terminal, `NO_COLOR` and `CLICOLOR_FORCE`.
     pub fn has_colour(&self) -> bool {
-        anstream::AutoStream::choice(self.writer.get_ref()) != anstream::ColorChoice::Never
+        anstream::AutoStream::choice(&self.file) != anstream::ColorChoice::Never
     }
 
-    /// Several times faster than `writeln!`.
-    #[inline]
-    pub fn line(&mut self, parts: &[&str]) -> io::Result<()> {
-        parts.iter().chain(&["\n"]).try_for_each(|part| self.writer.write_all(part.as_bytes()))
+    /// Gives a file its name, and waits until both are on the disk.
+    pub fn finish(mut self) -> Result {
+        let Some(pending) = self.pending else { return Ok(()) };
+        let name = pending.name.clone();
+        pending.commit(&mut self.file).map_err(|error| cannot_write(&name, error))
     }
+}
 
-    pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut self.writer, value)?;
-        self.writer.write_all(b"\n")
-    }
-
-    /// Fields that are numbers, codes and other words of our own, so none needs quoting.
-    pub fn csv_line(&mut self, fields: &[&dyn std::fmt::Display]) -> io::Result<()> {
-        for (index, field) in fields.iter().enumerate() {
-            write!(self.writer, "{}{field}", if index == 0 { "" } else { "," })?;
+impl Pending {
+    fn commit(self, file: &mut File) -> io::Result<()> {
+        file.sync_all()?;
+        let mut unfinished = unfinished_files();
+        unfinished.retain(|path| *path != *self.hidden);
+        if self.has_right_owner {
+            match self.hidden.persist(&self.target) {
+                Ok(()) => return sync_folder(&self.target),
+                Err(failed) if failed.error.kind() == ErrorKind::ResourceBusy => {}
+                Err(failed) => return Err(failed.error),
+            }
         }
-        self.writer.write_all(b"\n")
+        // A file that is mounted, or that is another user's, can be overwritten but not replaced.
+        let mut target = File::options().write(true).truncate(true).open(&self.target)?;
+        file.rewind()?;
+        io::copy(file, &mut target)?;
+        target.sync_all()
     }
+}
 
-    pub fn finish(mut self) -> Outcome {
-        self.writer.flush()?;
-        if let Some((hidden, path)) = self.pending {
-            self.writer.get_ref().sync_all()?;
-            hidden.persist(path).map_err(io::Error::from)?;
-        }
-        Ok(())
+fn sync_folder(file: &Path) -> io::Result<()> {
+    match File::open(file.with_file_name(".")).and_then(|folder| folder.sync_all()) {
+        // A folder may be writable but not readable, and some file systems cannot sync one.
+        Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput) => Ok(()),
+        outcome => outcome,
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer.write(bytes)
-    }
-
-    #[inline]
-    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.writer.write_all(bytes)
+        let written = self.file.write(bytes)?;
+        if let Some(checksum) = &mut self.checksum {
+            checksum.update(&bytes[..written]);
+        }
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        Ok(())
     }
 }
 
-/// Replaces a small file all at once.
-pub(super) fn save_json(path: &Path, value: &impl Serialize) -> Outcome {
-    let _saving = SAVING.lock();
-    let mut file = Output::file(path).map_err(|error| cannot_write(path, error))?;
-    file.json_line(value)?;
-    file.finish()
-}
-
-/// Reads one back, if it is of the version that this release writes.
-pub(super) fn load_json<T: serde::de::DeserializeOwned>(path: &Path, version: u32) -> Outcome<T> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
-    let text = input::text(path)?;
-    let damaged = |error| refused(format_args!("{} is damaged: {}", path.display(), input::json_fault(&error)));
-    match serde_json::from_str::<Versioned>(&text).map_err(damaged)?.version {
-        found if found == version => serde_json::from_str(&text).map_err(damaged),
-        found => Err(refused(format_args!(
-            "{} has format version {found}, but this release reads {version}",
-            path.display()
-        ))),
-    }
+/// Replaces a small file, all at once, with a line of JSON.
+pub(super) fn save_json(path: &Path, value: &impl serde::Serialize) -> Result {
+    let mut out = Output::open(Some(path))?;
+    out.write_all((serde_json::to_string(value).map_err(io::Error::from)? + "\n").as_bytes())?;
+    out.finish()
 }

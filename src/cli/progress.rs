@@ -9,12 +9,11 @@ const DELAY: Duration = Duration::from_millis(200);
 
 pub(super) struct Progress {
     bar: ProgressBar,
-    /// Where the job stood when the bar appeared. One that was resumed did not get there in this run.
+    /// Where the job stood when the bar appeared. A resumed job did not get there in this run.
     start: Option<(Instant, f64)>,
 }
 
 impl Progress {
-    /// A bar would garble results that go to the same screen.
     pub fn new(is_wanted: bool) -> Self {
         let style = ProgressStyle::with_template("{bar:24} {percent_precise}% {elapsed_precise}{wide_msg}")
             .expect("the template is valid");

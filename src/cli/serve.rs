@@ -1,13 +1,13 @@
 //! `puzzled serve`.
 
-use std::{io::IsTerminal, net::SocketAddr, path::PathBuf};
+use std::{io::IsTerminal, net::SocketAddr, num::NonZeroUsize, path::PathBuf};
 
 use clap::Args;
 use tracing_subscriber::EnvFilter;
 
 use super::{
-    Session,
-    failure::{Outcome, refused},
+    Session, block_on,
+    error::{Result, refused},
     signal::stop_signal,
 };
 use crate::server::{
@@ -17,7 +17,7 @@ use crate::server::{
 
 /// Run a worker
 ///
-/// Settings come from the defaults, then the file, then PUZZLED__SECTION__KEY variables, then flags.
+/// A flag overrides a PUZZLED__SECTION__KEY variable, which overrides the settings file.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -33,7 +33,7 @@ pub(super) struct Serve {
 }
 
 impl Serve {
-    pub async fn run(self, session: &Session) -> Outcome {
+    pub fn run(self, session: &Session) -> Result {
         if session.has_client_options() {
             return Err(refused(
                 "--server and --tls-… are for clients; a worker takes --listen, and TLS from its settings",
@@ -43,17 +43,22 @@ impl Serve {
         settings.server.listen = self.listen.unwrap_or(settings.server.listen);
         settings.server.threads = session.threads.or(settings.server.threads);
         start_logs(&settings.log)?;
+        let threads = settings.server.threads.or_else(|| std::thread::available_parallelism().ok());
+        block_on(threads.map_or(1, NonZeroUsize::get), Self::serve(settings))
+    }
 
+    async fn serve(settings: Settings) -> Result {
         let stop = stop_signal()?;
         let server = Server::bind(settings)?;
         let side_port = |address: Option<SocketAddr>| address.map(tracing::field::display);
-        let (health, metrics) = (side_port(server.health_address()), side_port(server.metrics_address()));
+        let health = side_port(server.health_address());
+        let metrics = side_port(server.metrics_address());
         tracing::info!(address = %server.address(), health, metrics, version = env!("CARGO_PKG_VERSION"), "listening");
         Ok(server.serve(stop).await?)
     }
 }
 
-fn start_logs(log: &Log) -> Outcome {
+fn start_logs(log: &Log) -> Result {
     // A lone word that is no level would be taken for a target, and silence everything else.
     let is_mistyped = |directive: &str| {
         !directive.contains('=') && directive.trim().parse::<tracing::level_filters::LevelFilter>().is_err()

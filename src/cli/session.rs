@@ -3,40 +3,21 @@
 use std::{
     num::NonZeroUsize,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::{
-    failure::{Outcome, complain, file_fault, refused},
+    error::{Result, file_error, refused, tell},
     output::Output,
+    print::{Format, Printer},
 };
 use crate::{
-    client::{Remote, Tls, Workers},
+    client::{Client, Event, Options, Tls},
     server::settings::MAX_THREADS,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
-    Text,
-    Jsonl,
-    Csv,
-    Packed,
-    Draw,
-    Svg,
-    Graphml,
-}
-
-impl Format {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    pub fn is_picture(self) -> bool {
-        matches!(self, Self::Draw | Self::Svg)
-    }
-}
 
 #[derive(Args)]
 pub(super) struct Session {
@@ -47,14 +28,13 @@ pub(super) struct Session {
     #[arg(long, short, global = true, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
 
-    /// Call these workers: HOST:PORT, several with commas, or a name with several addresses
+    /// Send the work to these workers, as HOST:PORT with commas between; a name may stand for several
     #[arg(long, global = true, value_name = "ADDRESS", value_delimiter = ',', help_heading = "Workers")]
     server: Vec<String>,
-    /// Threads of this process's own worker [default: one a core]
+    /// Threads to compute with, when there is no --server [default: one for each core]
     #[arg(long, global = true, value_name = "N", conflicts_with = "server", value_parser = threads, help_heading = "Workers")]
     pub threads: Option<NonZeroUsize>,
-    /// Give up after failing for this long without progress
-    // Longer than the 30 seconds for which a cluster's DNS may give the addresses of pods that are gone.
+    /// Give up when no worker has made progress for this long
     #[arg(long, global = true, value_name = "TIME", default_value = "60s", value_parser = humantime_serde::re::humantime::parse_duration, help_heading = "Workers")]
     retry_for: Duration,
     /// Use TLS, and trust this authority (PEM) [default with https://: the system's]
@@ -71,22 +51,22 @@ pub(super) struct Session {
     tls_name: Option<String>,
 }
 
-fn threads(text: &str) -> Result<NonZeroUsize, String> {
+fn threads(text: &str) -> std::result::Result<NonZeroUsize, String> {
     let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= MAX_THREADS);
     threads.ok_or_else(|| format!("must be 1 to {MAX_THREADS}"))
 }
 
 impl Session {
-    /// The format, if the command has it.
-    pub fn format_among(&self, known: &[Format]) -> Outcome<Format> {
-        let names = || known.iter().map(|format| format.name()).collect::<Vec<_>>().join(", ");
-        known
-            .contains(&self.format)
-            .then_some(self.format)
-            .ok_or_else(|| refused(format!("this command has no format {}: it has {}", self.format.name(), names())))
+    /// Opens the output, if the format is one of those that the command has.
+    pub fn printer(&self, formats: &[Format]) -> Result<Printer> {
+        if !formats.contains(&self.format) {
+            let names = formats.iter().map(Format::to_string).collect::<Vec<_>>().join(", ");
+            return Err(refused(format_args!("this command has no format {}: it has {names}", self.format)));
+        }
+        Ok(Printer::new(self.format, self.open()?))
     }
 
-    pub fn open(&self) -> Outcome<Output> {
+    pub fn open(&self) -> Result<Output> {
         let out = Output::open(self.output.as_deref().filter(|&path| path != Path::new("-")))?;
         if self.format == Format::Packed && out.is_terminal() {
             return Err(refused("packed records are not text: give --output, or a pipe"));
@@ -103,19 +83,27 @@ impl Session {
         self.tls_ca.is_some() || self.tls_certificate.is_some() || self.tls_name.is_some()
     }
 
-    pub async fn workers(&self) -> Outcome<Workers> {
+    pub async fn client(&self) -> Result<Client> {
         if self.server.is_empty() {
-            return match self.has_tls_options() {
-                true => Err(refused("the TLS options need --server")),
-                false => Ok(Workers::embedded(crate::server::embedded(self.threads)?)),
-            };
+            if self.has_tls_options() {
+                return Err(refused("the TLS options need --server"));
+            }
+            return Ok(Client::local(self.threads)?);
         }
         let read = |path: &Option<PathBuf>| {
-            path.as_ref().map(|path| std::fs::read(path).map_err(|error| file_fault(path.display(), error))).transpose()
+            path.as_ref().map(|path| std::fs::read(path).map_err(|error| file_error(path.display(), error))).transpose()
         };
         let certificate_and_key = read(&self.tls_certificate)?.zip(read(&self.tls_key)?);
         let tls = Tls { authority: read(&self.tls_ca)?, certificate_and_key, name: self.tls_name.clone() };
-        let remote = Remote { addresses: self.server.clone(), tls, patience: self.retry_for, warn: complain };
-        Ok(Workers::remote(remote).await?)
+        let retry_for = self.retry_for;
+        let on_event = Arc::new(move |event| match event {
+            Event::WorkerLost { address, reason } => {
+                tell(format_args!("lost the worker at {address}: {reason}; its work will be sent again"));
+            }
+            Event::Retrying { reason } => {
+                tell(format_args!("{reason}; trying again for up to {retry_for:?} (--retry-for)"));
+            }
+        });
+        Ok(Client::connect(&self.server, Options { tls, retry_for, on_event }).await?)
     }
 }

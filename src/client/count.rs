@@ -1,97 +1,140 @@
-//! Counts that survive their workers.
-
-use std::cell::RefCell;
+//! Counts that are split over the workers, and survive them.
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
+use tokio::sync::mpsc;
+use tonic::Status;
 
 use super::{
-    Error, Tracking, Workers, check_plan,
-    retry::{Retry, cut_short},
-    workers::LOOKUP_INTERVAL,
+    Client, Error, Tracking, check_plan, checked_shard,
+    error::cut_short,
+    retry::{Call, Retry},
 };
-use crate::Shard;
+use crate::{
+    Shard,
+    api::{CountProgress, limits::TOKEN_FIELD},
+};
 
-/// With this many parts a worker, a slow worker delays the end only a little.
-const PARTS_A_WORKER: usize = 16;
+/// With this many parts for each worker, a slow worker delays the end only a little.
+const PARTS_PER_WORKER: usize = 16;
 
-/// Where one part of a count stands.
-#[derive(Clone, Default)]
-pub struct Part {
-    pub token: String,
-    pub fraction: f64,
-}
-
-#[derive(Default)]
-pub struct Total {
+/// Where a count stands, or its result.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Count {
+    /// The sum so far, and in the end the answer.
     pub sum: u64,
-    /// Whether the sum is a shard's term of a unique count.
+    /// Whether the sum is in eighths, as for one of several shards of a count of unique solutions. Add up all the
+    /// shards, and then divide by 8.
     pub in_eighths: bool,
+    /// A fingerprint of the request and of how it is divided. Add shards only if their plans are equal.
     pub plan: String,
+    /// An estimate of how much is done, from 0 to 1.
+    pub fraction: f64,
+    /// A resume token for each part. [`Client::track`] continues from these, on any workers.
+    pub tokens: Vec<String>,
 }
 
-/// Counts a shard in parts. `tokens` continues the parts of an earlier run; `report` sees every change.
-pub async fn count<T: Tracking, E: From<Error>>(
-    workers: &Workers,
-    request: T,
-    shard: Shard,
-    mut tokens: Vec<String>,
-    report: impl FnMut(&[Part]) -> Result<(), E>,
-) -> Result<Total, E> {
-    if tokens.is_empty() {
-        let parts = if workers.is_single() { 1 } else { PARTS_A_WORKER * workers.count() };
-        tokens = vec![String::new(); parts.min((u32::MAX / shard.count()) as usize)];
+impl Client {
+    /// Counts on all workers. If the request names a shard, this is the count of that shard.
+    pub async fn count(&self, request: impl Tracking) -> Result<Count, Error> {
+        self.track(request, Vec::new(), |_| Ok(())).await
     }
-    let parts: Vec<_> = tokens.iter().map(|token| Part { token: token.clone(), fraction: 0.0 }).collect();
-    let (count, shared) = (parts.len() as u32, RefCell::new((parts, Total::default(), report)));
 
-    let count_part = async |(index, token): (u32, String)| {
-        let nested = Shard::new(index, count).ok().and_then(|part| shard.split(part));
-        let mut request = request.clone();
-        request.options().shard =
-            Some(nested.ok_or_else(|| Error::Refused("there are too many parts for this shard".into()))?.into());
-        request.options().resume_token = token;
-        let mut retry = Retry::new(workers);
-        loop {
-            let mut reports = retry.call(&request).await?;
-            let failure = loop {
-                let (sum, in_eighths, progress) = match reports.message().await.map(|report| report.and_then(T::read)) {
-                    Ok(Some(report)) => report,
-                    Ok(_) => break cut_short(),
-                    Err(status) => break status,
-                };
-                retry.note_progress();
-                request.options().resume_token.clone_from(&progress.resume_token);
-                if progress.done {
-                    // Reading the status lets the worker see the call end well.
-                    _ = reports.message().await;
-                }
+    /// Counts as [`count`](Self::count) does, and shows `report` each change. An error of `report` ends the count.
+    ///
+    /// To continue an earlier count of the same request, pass the [`tokens`](Count::tokens) of any of its reports.
+    pub async fn track<T: Tracking, E: From<Error>>(
+        &self,
+        mut request: T,
+        mut tokens: Vec<String>,
+        mut report: impl FnMut(&Count) -> Result<(), E>,
+    ) -> Result<Count, E> {
+        let shard = checked_shard(request.options().shard)?;
+        if tokens.is_empty() {
+            let token = request.options().resume_token.clone();
+            let parts =
+                if self.pool.is_single() || !token.is_empty() { 1 } else { PARTS_PER_WORKER * self.pool.size() };
+            tokens = vec![token; parts.min((u32::MAX / shard.count()) as usize)];
+        }
+        let (sender, mut updates) = mpsc::unbounded_channel();
+        let mut waiting = Vec::new();
+        for (index, token) in tokens.iter().enumerate().rev() {
+            let part = Shard::new(index as u32, tokens.len() as u32).ok().and_then(|part| shard.split(part));
+            let part = part.ok_or_else(|| Error::invalid(TOKEN_FIELD, "there are too many parts for this shard"))?;
+            let mut request = request.clone();
+            request.options().shard = Some(part.into());
+            request.options().resume_token.clone_from(token);
+            waiting.push(Part { index, request, updates: sender.clone() });
+        }
 
-                let (parts, total, report) = &mut *shared.borrow_mut();
-                check_plan(&mut total.plan, &progress.plan)?;
-                parts[index as usize] = Part { token: progress.resume_token, fraction: progress.fraction };
-                report(parts)?;
-                if progress.done {
-                    (total.sum, total.in_eighths) = (total.sum + sum, in_eighths);
-                    return Ok::<_, E>(());
+        let mut sums = vec![0; tokens.len()];
+        let mut fractions = vec![0.0; tokens.len()];
+        let mut unfinished = tokens.len();
+        let mut count = Count { tokens, ..Count::default() };
+        let mut running = FuturesUnordered::new();
+        while unfinished > 0 {
+            // Each worker has one part at a time, however many workers there are by now.
+            while let Some(mut part) = waiting.pop_if(|_| running.len() < self.pool.size()) {
+                running.push(async move { Retry::new(self).run(&mut part).await });
+            }
+            let (index, (sum, in_eighths, progress)) = tokio::select! {
+                Some(update) = updates.recv() => update,
+                Some(ended) = running.next() => {
+                    ended?;
+                    continue;
                 }
             };
-            retry.recover(failure).await?;
+            check_plan(&mut count.plan, &progress.plan)?;
+            count.sum = (count.sum - sums[index]).checked_add(sum).ok_or_else(impossible_sum)?;
+            sums[index] = sum;
+            fractions[index] = progress.fraction;
+            count.fraction = fractions.iter().sum::<f64>() / fractions.len() as f64;
+            count.in_eighths = in_eighths;
+            count.tokens[index] = progress.resume_token;
+            unfinished -= usize::from(progress.done);
+            report(&count)?;
         }
-    };
-    // One part at a time for each worker, however many there are by now.
-    let (mut waiting, mut running) = ((0..).zip(tokens), FuturesUnordered::new());
-    while !running.is_empty() || waiting.size_hint().0 > 0 {
-        running.extend(waiting.by_ref().take(workers.count().saturating_sub(running.len())).map(&count_part));
-        if let Ok(Some(counted)) = tokio::time::timeout(LOOKUP_INTERVAL, running.next()).await {
-            counted?;
+
+        if count.in_eighths && shard == Shard::WHOLE {
+            if !count.sum.is_multiple_of(8) {
+                return Err(impossible_sum().into());
+            }
+            count.sum /= 8;
+            count.in_eighths = false;
+        }
+        Ok(count)
+    }
+}
+
+/// Workers never give such sums, but they trust those in the tokens.
+fn impossible_sum() -> Error {
+    Error::invalid(TOKEN_FIELD, "the sums in the tokens do not add up to a count")
+}
+
+struct Part<T> {
+    index: usize,
+    request: T,
+    updates: mpsc::UnboundedSender<(usize, (u64, bool, CountProgress))>,
+}
+
+impl<T: Tracking> Call for Part<T> {
+    type Output = ();
+
+    async fn attempt(&mut self, retry: &mut Retry) -> Result<(), Status> {
+        let mut reports = retry.send(&self.request).await?;
+        loop {
+            let (sum, in_eighths, progress) = reports.message().await?.and_then(T::read).ok_or_else(cut_short)?;
+            retry.note_progress();
+            self.request.options().resume_token.clone_from(&progress.resume_token);
+            let is_done = progress.done;
+            if is_done {
+                // Reading the status lets the worker see the call end well.
+                _ = reports.message().await;
+            }
+            _ = self.updates.send((self.index, (sum, in_eighths, progress)));
+            if is_done {
+                return Ok(());
+            }
         }
     }
-    drop(running);
-
-    let (_, total, _) = shared.into_inner();
-    Ok(if total.in_eighths && shard == Shard::WHOLE {
-        Total { sum: total.sum / 8, in_eighths: false, ..total }
-    } else {
-        total
-    })
 }

@@ -8,7 +8,7 @@ use futures_util::stream::once;
 use prost::Message;
 use tonic::{Status, Streaming, codec::CompressionEncoding};
 
-use super::workers::Connection;
+use super::pool::Connection;
 use crate::api::*;
 
 /// A request of the API, which knows its method.

@@ -1,119 +1,159 @@
-//! Tries again, on another worker if there is one, for as long as there is progress.
+//! The one loop that tries a call again, on another worker if there is one, for as long as there is progress.
 
 use std::{
-    error::Error as _,
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
-use super::{Error, Method, Workers, workers::Link};
-use crate::api::root_cause;
+use super::{
+    Client, Error, Event, Method,
+    error::{handshake_error, is_transient, is_unsent},
+    pool::{Pool, Worker, lock},
+};
 
 const FIRST_DELAY: Duration = Duration::from_millis(50);
 const LONGEST_DELAY: Duration = Duration::from_secs(1);
 /// Moving to another worker takes less than this.
-const WARN_AFTER: Duration = Duration::from_secs(1);
+const REPORT_AFTER: Duration = Duration::from_secs(1);
+/// A request that no worker has begun is sent again at once, but not for ever if a peer refuses every stream.
+const MAX_RESENDS: u32 = 3;
 
-pub(super) struct Retry<'a> {
-    workers: &'a Workers,
-    link: Option<Arc<Link>>,
+/// A call that remembers what it has received, so that each attempt asks only for the rest.
+pub(super) trait Call {
+    type Output;
+
+    fn attempt(&mut self, retry: &mut Retry) -> impl Future<Output = Result<Self::Output, Status>> + Send;
+}
+
+/// The state of one call's attempts.
+pub(super) struct Retry {
+    pool: Arc<Pool>,
+    /// The worker of the attempt under way.
+    worker: Option<Arc<Worker>>,
     failing_since: Option<Instant>,
     delay: Duration,
 }
 
-impl<'a> Retry<'a> {
-    pub fn new(workers: &'a Workers) -> Self {
-        Self { workers, link: None, failing_since: None, delay: FIRST_DELAY }
+impl Retry {
+    pub fn new(client: &Client) -> Self {
+        Self { pool: client.pool.clone(), worker: None, failing_since: None, delay: FIRST_DELAY }
     }
 
-    /// Calls until a worker takes the call.
-    pub async fn call<M: Method>(&mut self, request: &M) -> Result<M::Response, Error> {
+    /// Makes attempts until one succeeds, or another would be of no use.
+    pub async fn run<C: Call>(mut self, call: &mut C) -> Result<C::Output, Error> {
         loop {
-            self.link = self.workers.choose(self.failing_since.is_some());
-            let failure = match &self.link {
-                Some(link) => match request.clone().send(link.connection.clone()).await {
-                    Ok(response) => return Ok(response),
-                    Err(status) => status,
-                },
-                None => match self.workers.resolve().await {
-                    Ok(()) => continue,
-                    Err(status) => status,
-                },
+            let status = match call.attempt(&mut self).await {
+                Ok(output) => return Ok(output),
+                Err(status) => status,
             };
-            self.recover(failure).await?;
+            self.check_worth_retrying(&status)?;
+            self.note_failure(&status);
+            if !self.pool.has_healthy_worker() {
+                _ = self.pool.resolve().await;
+            }
+            if !self.pool.has_healthy_worker() {
+                tokio::time::sleep(backoff(&mut self.delay, &status)).await;
+            }
         }
     }
 
+    /// Sends an attempt's request to the best worker.
+    pub async fn send<M: Method>(&mut self, request: &M) -> Result<M::Response, Status> {
+        let mut resends = 0;
+        loop {
+            self.worker = None;
+            let worker = self.worker.insert(self.pool.choose(self.failing_since.is_some()).await?);
+            match request.clone().send(worker.connection.clone()).await {
+                Err(status) if is_unsent(&status) && resends < MAX_RESENDS => resends += 1,
+                outcome => return outcome.inspect(|_| worker.has_answered.store(true, Relaxed)),
+            }
+        }
+    }
+
+    /// Gives every call of the client its full time again.
     pub fn note_progress(&mut self) {
-        (self.failing_since, self.delay) = (None, FIRST_DELAY);
-        self.workers.note_progress();
+        self.failing_since = None;
+        self.delay = FIRST_DELAY;
+        *lock(&self.pool.last_progress) = Instant::now();
     }
 
-    /// Waits until another try is in order, or says why none is.
-    pub async fn recover(&mut self, status: Status) -> Result<(), Error> {
-        let link = self.link.take();
-        let worker =
-            link.as_ref().and_then(|link| link.address).map(|address| format!("{address}: ")).unwrap_or_default();
-        if let Some(reason) = refused_handshake(&status) {
-            return Err(Error::Refused(format!("{worker}{reason}")));
+    /// Has the worker of a failed attempt passed over for a while, unless the request was at fault.
+    pub fn note_failure(&mut self, status: &Status) {
+        let Some(worker) = self.worker.take().filter(|_| is_transient(status)) else { return };
+        *lock(&worker.last_failure) = Some(Instant::now());
+        let is_lost = status.code() != Code::ResourceExhausted && worker.has_answered.load(Relaxed);
+        if let Some(address) = worker.address.filter(|_| is_lost) {
+            let reason = Error::from(status.clone()).to_string();
+            worker.reported_lost.call_once(|| (self.pool.options.on_event)(Event::WorkerLost { address, reason }));
         }
-        if !is_breakage(&status) && !matches!(status.code(), Code::Unavailable | Code::ResourceExhausted) {
-            return Err(status.into());
-        }
-        let failing_since = *self.failing_since.get_or_insert_with(Instant::now);
-        let (failing_for, patience) =
-            (failing_since.max(self.workers.last_progress()).elapsed(), self.workers.patience);
-        let trouble = format!("{worker}{}", Error::from(status.clone()));
-        if failing_for >= patience {
-            return Err(Error::Failed(trouble));
-        }
-        if failing_for >= WARN_AFTER {
-            self.workers.warn_once(&format!("{trouble}; trying again for up to {patience:?} (--retry-for)"));
-        }
+    }
 
-        link.inspect(|link| link.note_failure());
-        if !self.workers.has_fresh_worker() {
-            _ = self.workers.resolve().await;
+    fn check_worth_retrying(&mut self, status: &Status) -> Result<(), Error> {
+        let address = self.worker.as_ref().and_then(|worker| worker.address);
+        if let Some(error) = address.and_then(|address| handshake_error(&address.to_string(), status)) {
+            return Err(error);
         }
-        if !self.workers.has_fresh_worker() {
-            let asked = status.get_details_retry_info().and_then(|info| info.retry_delay).unwrap_or_default();
-            tokio::time::sleep(self.delay.max(asked)).await;
-            self.delay = (2 * self.delay).min(LONGEST_DELAY);
+        let error = Error::from(status.clone());
+        if !is_transient(status) {
+            return Err(error);
+        }
+        let reason = address.map_or_else(|| error.to_string(), |address| format!("{address}: {error}"));
+        let failing_since = *self.failing_since.get_or_insert_with(Instant::now);
+        let failing_for = failing_since.max(*lock(&self.pool.last_progress)).elapsed();
+        if failing_for >= self.pool.options.retry_for {
+            return Err(Error::Failed(reason));
+        }
+        if failing_for >= REPORT_AFTER {
+            self.pool.reported_retrying.call_once(|| (self.pool.options.on_event)(Event::Retrying { reason }));
         }
         Ok(())
     }
 }
 
-/// Whether a status was made here, from a stream that broke, and not by a worker. Tonic gives those a
-/// source, except when a proxy ends a stream early but in good order.
-fn is_breakage(status: &Status) -> bool {
-    const SIGNS: [&str; 2] = ["Unexpected EOF decoding stream", "protocol error: missing grpc-status trailer"];
-    status.source().is_some() || SIGNS.iter().any(|sign| status.message().starts_with(sign))
+/// How long to wait: at least as long as the worker asks, and twice as long each time. The random share keeps
+/// clients that failed together from coming back together.
+fn backoff(delay: &mut Duration, status: &Status) -> Duration {
+    let asked = status.get_details_retry_info().and_then(|info| info.retry_delay).unwrap_or_default();
+    let least = asked.max(*delay);
+    *delay = LONGEST_DELAY.min(2 * *delay);
+    least.mul_f64(1.0 + fastrand::f64() / 2.0)
 }
 
-/// The layers below keep only the text of these errors, so their words are all there is to go by.
-fn refused_handshake(status: &Status) -> Option<String> {
-    const SIGNS: [(&str, &str); 4] = [
-        ("invalid peer certificate", "the worker's certificate is refused"),
-        ("received fatal alert", "the worker refuses this client"),
-        ("received corrupt message", "the worker does not speak TLS"),
-        ("frame with invalid size", "the answer is not plaintext gRPC; a worker with TLS needs --tls-ca or https://"),
-    ];
-    let reason = root_cause(status.source()?);
-    SIGNS.iter().find(|(sign, _)| reason.contains(sign)).map(|(_, meaning)| format!("{meaning} ({reason})"))
+struct Unary<M>(M);
+
+impl<M: Method> Call for Unary<M> {
+    type Output = M::Response;
+
+    async fn attempt(&mut self, retry: &mut Retry) -> Result<M::Response, Status> {
+        retry.send(&self.0).await.inspect(|_| retry.note_progress())
+    }
 }
 
-/// A stream that ended in OK without saying that it was whole.
-pub(super) fn cut_short() -> Status {
-    Status::unavailable("the stream ended before its last response")
-}
-
-impl Workers {
-    /// A call with one answer.
+impl Client {
+    /// Calls a method that has one answer.
     pub async fn call<M: Method>(&self, request: M) -> Result<M::Response, Error> {
-        Retry::new(self).call(&request).await
+        Retry::new(self).run(&mut Unary(request)).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use tonic_types::ErrorDetails;
+
+    use super::*;
+
+    #[test]
+    fn waits_differ_and_are_never_shorter_than_the_worker_asks() {
+        let asked = 2 * LONGEST_DELAY;
+        let busy = Status::with_error_details(Code::ResourceExhausted, "", ErrorDetails::with_retry_info(Some(asked)));
+        let mut delay = FIRST_DELAY;
+        let waits: HashSet<_> = (0..100).map(|_| backoff(&mut delay, &busy)).collect();
+        assert!(waits.len() > 90 && waits.iter().all(|wait| (asked..2 * asked).contains(wait)));
+        assert_eq!(delay, LONGEST_DELAY);
     }
 }

@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::command::{Folder, json_lines, run_on};
+use crate::{
+    command::{Folder, json_lines, run_on},
+    common::Process,
+};
 
 pub const ITEMS: &str = r#"{"id": "queens", "countSolutions": {"n": 8}}
 {"id": "moves", "count_combinations": {"pieces": [{"kind": "PIECE_KIND_ROOK"}]}}
@@ -78,4 +81,41 @@ fn a_caller_that_sends_one_item_and_waits_gets_its_answer() {
     assert!(ask(r#"{"countSolutions": {"n": 6}}"#).contains(r#""count":"4""#));
     drop(ask);
     assert_eq!(command.wait().status, Some(0));
+}
+
+#[test]
+fn json_is_read_as_data_frames_write_it() {
+    let expected = run_on("batch", r#"{"countSolutions": {"n": 10}}"#).text();
+    for line in [
+        r#"{"countSolutions": {"n": 10.0}}"#,
+        r#"{"countSolutions": {"n": 1e1}}"#,
+        r#"{"id": null, "countSolutions": {"n": "10", "unique": null, "placed": null, "options": null}}"#,
+        r#"{"solve": null, "countSolutions": {"n": 10}, "listTypes": null}"#,
+    ] {
+        assert_eq!(run_on("batch", line).text(), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_bad_value_is_refused_with_its_field() {
+    for (request, words) in [
+        (r#"{"n": -1}"#, "countSolutions.n: number too small"),
+        (r#"{"n": 8.5}"#, "countSolutions.n: expected integer"),
+        (r#"{"n": 8, "placed": [{}, {"row": true}]}"#, "countSolutions.placed[1].row: invalid type: boolean"),
+        (r#"{"n": 8.0, "uniq": true}"#, "unrecognized field name 'uniq'"),
+        (r#"{"n": 8}, "listTypes": {}"#, "multiple fields"),
+        (r#"{"n": 8.0}} {"#, "not valid JSON: trailing characters"),
+    ] {
+        let text = run_on("batch", format!(r#"{{"countSolutions": {request}}}"#)).text_with(2);
+        assert!(text.contains(words), "{text}");
+    }
+}
+
+#[test]
+fn an_item_that_can_never_fit_fails_alone_and_names_the_setting() {
+    let worker = Process::start(&[("limits.table_mib", "64")]);
+    let items = [r#"{"countSolutions": {"n": 8}}"#, r#"{"listTypes": {}}"#, r#"{"countSolutions": {"n": 6}}"#];
+    let answers = json_lines(&run_on(&format!("batch --server {}", worker.address), items.join("\n")).text_with(2));
+    assert_eq!([&answers[0]["countSolutions"]["count"], &answers[2]["countSolutions"]["count"]], ["92", "4"]);
+    assert!(answers[1]["error"]["message"].as_str().unwrap().contains("limits.table_mib"), "{}", answers[1]);
 }

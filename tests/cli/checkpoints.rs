@@ -61,18 +61,23 @@ fn an_interrupted_count_continues_on_other_workers() {
         let folder = Folder::new();
         let saved = marked(&advance(&folder, first, &[], signal));
         folder.write(CHECKPOINT, &saved);
-        let (before, after) = (tokens(&saved), tokens(&advance(&folder, second, &tokens(&saved)[0], "TERM")));
+        let before = tokens(&saved);
+        let after = tokens(&advance(&folder, second, &before[0], "TERM"));
         assert!(sum(&after[0]) >= sum(&before[0]));
         assert_eq!(after[1..], before[1..]);
     }
 }
 
 #[test]
-fn a_stored_checkpoint_still_continues_and_is_then_removed() {
+fn a_stored_checkpoint_still_continues_with_one_line_and_is_then_removed() {
     for (checkpoint, count) in [(STORED.into(), STORED_COUNT), (marked(STORED), STORED_COUNT + MARK)] {
         let folder = Folder::new();
         folder.write(CHECKPOINT, checkpoint);
-        folder.run(STORED_JOB).text();
+        let ended = folder.run(STORED_JOB);
+        assert_eq!(
+            (ended.text_with(0), ended.errors),
+            (String::new(), format!("puzzled: continuing from {CHECKPOINT}\n"))
+        );
         assert_eq!((folder.read("out"), folder.names()), (format!("{count}\n"), vec!["out".into()]));
     }
 }

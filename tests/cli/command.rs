@@ -51,7 +51,15 @@ impl Folder {
     }
 
     pub fn start(&self, arguments: &str) -> Running {
-        Running(Some(self.command(arguments).spawn().unwrap()))
+        Running::spawn(&mut self.command(arguments))
+    }
+
+    /// A shell script, in which `$0` is the command.
+    pub fn script(&self, script: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", script, PUZZLED]).current_dir(&self.0);
+        shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        shell
     }
 
     pub fn run(&self, arguments: &str) -> Ended {
@@ -74,6 +82,10 @@ pub fn run_on(arguments: &str, input: impl AsRef<[u8]>) -> Ended {
 pub struct Running(Option<Child>);
 
 impl Running {
+    pub fn spawn(command: &mut Command) -> Self {
+        Self(Some(command.spawn().unwrap()))
+    }
+
     pub fn child(&mut self) -> &mut Child {
         self.0.as_mut().unwrap()
     }
@@ -84,7 +96,8 @@ impl Running {
 
     /// Gives a function that sends a line and waits for one in return.
     pub fn converse(&mut self) -> impl FnMut(&str) -> String + use<> {
-        let (mut input, output) = (self.child().stdin.take().unwrap(), self.child().stdout.take().unwrap());
+        let mut input = self.child().stdin.take().unwrap();
+        let output = self.child().stdout.take().unwrap();
         let (sender, answers) = mpsc::channel();
         thread::spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))

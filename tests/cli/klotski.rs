@@ -129,6 +129,54 @@ fn a_solution_comes_in_each_format() {
 }
 
 #[test]
+fn a_grid_with_two_readings_is_refused_with_both_and_how_to_choose() {
+    let grid = "3110/3110/0440/0220/0000";
+    let shapes = "--shapes 1=2x2,2=1x2,3=2x1,4=1x1";
+    for words in ["BAA./BAA./.CC./.DD./....", "BAA./BAA./.CD./.EE./....", "the prefix grid:", shapes] {
+        run(&format!("klotski solve {grid}")).is_refused(words);
+    }
+    run(&format!("klotski explore {grid}")).is_refused("ambiguous");
+    run(&format!("klotski solve 4WVE1 --goal {grid}")).is_refused("--goal: the grid is ambiguous");
+    assert_eq!(run(&format!("klotski describe {grid}")).text_with(2), "error\n");
+
+    assert_eq!(klotski(&format!("solve grid:{grid}"))[0], "5 moves");
+    assert_eq!(klotski(&format!("solve {grid} {shapes}"))[0], "4 moves");
+    assert!(klotski(&format!("describe {grid} {shapes}"))[0].contains(" BAA./BAA./.CD./.EE./.... "));
+    assert_eq!(klotski(&format!("solve {grid} {shapes} --goal {grid}"))[0], "0 moves");
+}
+
+#[test]
+fn a_solution_has_the_labels_of_its_grid() {
+    let grid = "ABBC/ABBC/DEEF/DGHF/I..J";
+    let shapes = ["vertical", "big", "vertical", "vertical", "horizontal", "vertical"];
+    let csv = klotski(&format!("solve {grid} --format csv"));
+    for row in &csv[2..] {
+        let fields: Vec<_> = row.split(',').collect();
+        assert_eq!(fields[2], *shapes.get(usize::from(fields[1].as_bytes()[0] - b'A')).unwrap_or(&"single"), "{row}");
+    }
+    let text = klotski(&format!("solve {grid}"));
+    assert_eq!(text[1], format!("  0 1A9BF0C00 {grid}"));
+    assert!(text[82].contains(" B big "), "{}", text[82]);
+    assert_eq!(klotski(&format!("solve {grid} --goal 4WVE1 --format draw"))[1], " A  B  B  C");
+}
+
+#[test]
+fn any_label_is_written_safely_in_each_format() {
+    let solve = |grid, format| run(&format!("klotski solve {grid} --goal 1A98FCC --format {format}"));
+    let marks = "&AA</&AA</DEEF/D\"HF/I..J";
+    assert_eq!(solve(marks, "csv").lines()[2], r#"1,"""",single,3,1,4,1,1A98FCC00"#);
+    assert_eq!(svg_texts(&solve(marks, "svg").text())[1..4], ["A", "&amp;", "&lt;"]);
+    let numbers = "2,1,1,3/2,1,1,3/4,5,5,6/4,10,8,6/9,.,.,7";
+    assert_eq!(solve(numbers, "text").lines()[1], format!("  0 1A9BF0C00 {numbers}"));
+    assert_eq!(solve(numbers, "draw").lines()[4], " 4   10  8   6      4   .   8   6");
+    assert_eq!(
+        solve("张曹曹赵/张曹曹赵/马关关黄/马卒卒黄/卒..卒", "draw").lines()[5],
+        " 卒  .   .   卒     卒  卒  .   卒"
+    );
+    solve("\u{7}AAC/\u{7}AAC/DEEF/DGHF/I..J", "text").is_refused("cannot be a label");
+}
+
+#[test]
 fn unsolvable_is_status_1_in_each_format() {
     let solve = |format| run(&format!("klotski solve 4WVE1 --goal 4FEA134 --format {format}")).text_with(1);
     assert_eq!([solve("text"), solve("draw"), solve("packed")], ["unsolvable\n", "unsolvable\n", ""]);
@@ -179,7 +227,8 @@ fn types_and_groups_account_for_every_case() {
     let total = |rows: &[String], column| -> u64 {
         rows[1..].iter().map(|row| row.split(',').nth(column).unwrap().parse::<u64>().unwrap()).sum()
     };
-    let (types, groups) = (klotski("types --format csv"), klotski("groups --format csv"));
+    let types = klotski("types --format csv");
+    let groups = klotski("groups --format csv");
     assert_eq!((types.len(), total(&types, 4), total(&types, 6)), (1 + 203, 29_334_498, 6_577));
     assert_eq!((groups.len(), total(&groups, 5)), (1 + 25_422, 29_334_498));
     let pattern = klotski("groups --type 169 --pattern 0");
@@ -195,7 +244,7 @@ fn a_bad_case_or_id_is_refused_with_the_cause() {
         ("cases --group 169-0x", "169-0n, 169-0u"),
         ("groups 169-0x --format csv", "169-0n, 169-0u"),
         ("solve 169-0u-25955", "its cases are 0 to 25954"),
-        ("solve 2112/2112/2332/2442/4004", "give each block its own label"),
+        ("solve grid:2112/2112/2332/2442/4004", "give each block its own label"),
         ("solve BAAC/BAAC", "20 cells, but this has 8"),
         ("solve hello", "no common code"),
         ("solve hex:1A9", "not one of the prefixes"),

@@ -65,7 +65,7 @@ fn an_unsound_set_of_shards_is_refused_and_nothing_is_written() {
         (|it| redo(it, "queens list 8 --shard 1/4 --output 1"), "one is of 3 shards and one of 4"),
         (|it| redo(it, "queens list 8 --shard 1/3 --output 1 --format csv"), "formats or columns differ"),
         (|it| it.write("1.manifest.json", "{\"version\": 1, "), "1.manifest.json is damaged"),
-        (|it| it.write("1.manifest.json", "{\"version\": 2}"), "has format version 2, but this release reads 1"),
+        (|it| it.write("1.manifest.json", "{\"version\": 3}"), "has format version 3, but this release reads up to 2"),
     ];
     for (damage, words) in damages {
         let folder = sharded("queens list 8", 3);
@@ -85,11 +85,85 @@ fn shards_with_other_columns_are_mismatched() {
     }
 }
 
+fn stored(name: &str) -> Folder {
+    let folder = Folder::new();
+    for entry in fs::read_dir(format!("{STORED}/{name}")).unwrap().map(Result::unwrap) {
+        folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
+    }
+    folder
+}
+
+fn edit(folder: &Folder, manifest: &str, field: &str, value: u64) {
+    let mut fields: serde_json::Value = serde_json::from_str(&folder.read(manifest)).unwrap();
+    fields[field] = value.into();
+    folder.write(manifest, format!("{fields:#}"));
+}
+
 #[test]
-fn a_count_changed_in_its_manifest_is_refused() {
+fn a_manifest_with_any_field_changed_is_refused() {
+    let edits: [&[_]; 5] = [
+        &[("1", "header_bytes", 64)],
+        &[("0", "shard_index", 1), ("1", "shard_index", 0)],
+        &[("0", "shard_count", 1)],
+        &[("0", "count", 1)],
+        &[("0", "version", 1)],
+    ];
+    for edits in edits {
+        let folder = sharded("queens list 8 --format csv", 2);
+        edits.iter().for_each(|(shard, field, value)| edit(&folder, &format!("{shard}.manifest.json"), field, *value));
+        folder.run("merge .").is_refused("is damaged: its checksum");
+    }
+    // The layout of the JSON is no part of the checksum.
     let folder = sharded("queens count 8", 1);
-    folder.write("0.manifest.json", folder.read("0.manifest.json").replace("\"count\":92", "\"count\":93"));
-    folder.run("merge .").is_refused("not the one in the file");
+    edit(&folder, "0.manifest.json", "count", 92);
+    assert_eq!(folder.run("merge .").text(), "92\n");
+}
+
+#[test]
+fn manifests_of_version_1_are_checked_as_far_as_they_allow() {
+    for (name, manifest, field, value, words) in [
+        ("list", "1.csv.manifest.json", "header_bytes", 48, "header_bytes is not the length"),
+        ("list", "1.csv.manifest.json", "shard_index", 2, "shard_index is not less"),
+        ("list", "1.csv.manifest.json", "shard_count", 3, "mismatched"),
+        ("count", "0.txt.manifest.json", "count", 93, "not the one in the file"),
+    ] {
+        let folder = stored(name);
+        edit(&folder, manifest, field, value);
+        folder.run("merge .").is_refused(words);
+    }
+}
+
+#[test]
+fn a_shard_written_through_a_link_has_its_manifest_beside_the_link() {
+    let folder = Folder::new();
+    let elsewhere = Folder::new();
+    elsewhere.write("real", "old");
+    std::os::unix::fs::symlink(elsewhere.path("real"), folder.path("0")).unwrap();
+    folder.run("queens count 8 --shard 0/1 --output 0").text();
+    assert_eq!((folder.run("merge .").text(), elsewhere.names()), ("92\n".into(), vec!["real".into()]));
+}
+
+#[test]
+fn a_finished_shard_is_left_as_it_is_and_any_other_is_made_again() {
+    use std::os::unix::fs::MetadataExt;
+    for job in ["queens list 8", "queens count 8", "queens count 8 --unique"] {
+        let folder = sharded(job, 2);
+        let again = format!("{job} --shard 0/2 --output 0");
+        let inode = || fs::metadata(folder.path("0")).unwrap().ino();
+        let before = (inode(), folder.names());
+        let contents = folder.read("0");
+        folder.run(&again).fails(0, "already finished");
+        assert_eq!((inode(), folder.names()), before);
+
+        folder.write("0", contents.replace(char::is_numeric, "x"));
+        folder.run(&again).text();
+        assert_eq!(folder.read("0"), contents);
+        for other in [again.replace('8', "9"), again.replace("0/2", "1/2"), format!("{again} --format csv")] {
+            folder.run(&other).text();
+            assert_eq!(folder.read("0"), folder.run(&other.replace("--output 0", "")).text());
+            folder.run(&again).text();
+        }
+    }
 }
 
 #[test]

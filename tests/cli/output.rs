@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    os::unix::fs::{PermissionsExt, symlink},
+    os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink},
 };
 
 use crate::{
@@ -12,12 +12,12 @@ use crate::{
 };
 
 /// Its first records come at once, and its last never.
-const ENDLESS: &str = "moves list Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 Qp9 Qk16 --side 16";
+pub const ENDLESS: &str = "moves list Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 Qp9 Qk16 --side 16";
 /// Long too, with few enough bytes to be written to a disk.
-const SLOW: &str = "queens list 24 --threads 1";
+pub const SLOW: &str = "queens list 24 --threads 1";
 
 /// Waits until records have reached the disk.
-fn start_writing(folder: &Folder) -> Running {
+pub fn start_writing(folder: &Folder) -> Running {
     let command = folder.start(&format!("{SLOW} --output out"));
     let has_records = |name: &String| name != "out" && fs::metadata(folder.path(name)).unwrap().len() > 0;
     wait_for(|| folder.names().into_iter().find(has_records));
@@ -63,6 +63,60 @@ fn a_replaced_file_keeps_its_link_and_permissions() {
     folder.run("queens count 8 --output link").text();
     assert_eq!(folder.read("real"), "92\n");
     assert_eq!(fs::metadata(folder.path("real")).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_link_that_leads_nowhere_yet_is_followed() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("far")).unwrap();
+    symlink("far/next", folder.path("link")).unwrap();
+    symlink("real", folder.path("far/next")).unwrap();
+    folder.run("queens count 8 --output link").text();
+    assert_eq!(folder.read("far/real"), "92\n");
+    assert!(folder.path("link").is_symlink() && folder.path("far/next").is_symlink());
+
+    symlink("absent/real", folder.path("lost")).unwrap();
+    folder.run("queens count 8 --output lost").is_refused("its folder does not exist");
+}
+
+#[test]
+fn a_read_only_file_or_manifest_is_refused_and_kept() {
+    for name in ["out", "out.manifest.json"] {
+        let folder = Folder::new();
+        folder.write(name, "old");
+        fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o444)).unwrap();
+        folder.run("queens count 8 --shard 0/2 --output out").is_refused(&format!("{name}: permission denied"));
+        assert_eq!((folder.names(), folder.read(name)), (vec![name.into()], "old".into()));
+    }
+}
+
+#[test]
+fn a_replaced_file_keeps_its_owner() {
+    let folder = Folder::new();
+    folder.write("out", "old");
+    if chown(folder.path("out"), Some(1234), Some(5678)).is_err() {
+        return eprintln!("skipped: only root can give a file away");
+    }
+    folder.run("queens count 8 --output out").text();
+    let metadata = fs::metadata(folder.path("out")).unwrap();
+    assert_eq!((folder.read("out").as_str(), metadata.uid(), metadata.gid()), ("92\n", 1234, 5678));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_is_mounted_is_written() {
+    let folder = Folder::new();
+    folder.write("real", "something longer");
+    folder.write("out", "");
+    let mounted = |command: &str| -> Ended {
+        let script = format!("unshare --map-root-user --mount sh -ec 'mount --bind real out; {command}' \"$0\"");
+        folder.script(&script).output().unwrap().into()
+    };
+    if mounted("true").status != Some(0) {
+        return eprintln!("skipped: this user may not make namespaces");
+    }
+    mounted(r#""$0" queens count 8 --output out"#).text();
+    assert_eq!((folder.read("real"), folder.names()), ("92\n".into(), vec!["out".into(), "real".into()]));
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn line_ends_marks_and_blank_lines_change_nothing() {
             windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             windows.into(),
             clean.replace('\n', "\r").into(),
+            clean.replace('\n', "\r\r\n").into(),
             clean.trim_end().into(),
             format!("\n \n{}\n\t\n", clean.replace('\n', " \n  ")).into(),
         ];
@@ -51,7 +52,8 @@ fn line_ends_marks_and_blank_lines_change_nothing() {
 #[test]
 fn the_rows_of_a_large_board_may_each_be_written_their_own_way() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let (mut clean, mut mixed) = (String::new(), String::new());
+    let mut clean = String::new();
+    let mut mixed = String::new();
     for _ in 0..30_000 {
         let row: String = (0..12).map(|_| rng.choice(*b"QKP.............").map(char::from).unwrap()).collect();
         clean += &format!("{row}\n");
@@ -66,7 +68,11 @@ fn the_rows_of_a_large_board_may_each_be_written_their_own_way() {
 fn letter_case_and_spaces_between_cells_change_nothing() {
     for reader @ (_, clean) in BOARDS {
         let spaced = |space| clean.chars().flat_map(|cell| [cell, space]).collect::<String>().into();
-        assert_same(reader, &[clean.to_lowercase().into(), spaced(' '), spaced('\t')]);
+        assert_same(reader, &[spaced(' '), spaced('\t')]);
+        // A solution has the labels of its grid, in their own letter case.
+        let lower = run_on(reader.0, clean.to_lowercase()).text();
+        let upper = run_on(reader.0, clean).text();
+        assert!(if reader.0 == "klotski solve" { lower.eq_ignore_ascii_case(&upper) } else { lower == upper });
     }
     for reader @ (_, clean) in [CASES, ("moves list", moves::LEETCODE)] {
         assert_same(reader, &[clean.to_lowercase().into(), clean.to_uppercase().into()]);
@@ -110,12 +116,31 @@ fn a_fault_is_given_with_its_line() {
 }
 
 #[test]
-fn a_line_that_is_no_text_spoils_only_its_own_item() {
+fn a_line_that_is_no_text_or_too_long_spoils_only_its_own_item() {
     for (command, good) in [("batch", r#"{"countSolutions": {"n": 8}}"#), ("klotski describe", "4WVE1")] {
-        let ended = run_on(command, [good.as_bytes(), b"caf\xE9", good.as_bytes()].join(&b'\n'));
-        let (answers, expected) = (ended.text_with(2), run_on(command, good).lines().remove(0));
-        assert_eq!(answers.lines().map(|answer| answer == expected).collect::<Vec<_>>(), [true, false, true]);
-        assert!(ended.errors.contains("in, line 2: this is not UTF-8 text"), "{}", ended.errors);
+        let expected = run_on(command, good).lines().remove(0);
+        for (bad, words) in
+            [(b"caf\xE9".to_vec(), "this is not UTF-8 text"), (vec![b'x'; 40 << 20], "the line is longer")]
+        {
+            let ended = run_on(command, [good.as_bytes(), &bad, good.as_bytes(), b"?"].join(&b'\n'));
+            let are_good: Vec<_> = ended.text_with(2).lines().map(|answer| answer == expected).collect();
+            assert_eq!(are_good, [true, false, true, false]);
+            assert!(ended.errors.contains(&format!("in, line 2: {words}")), "{}", ended.errors);
+            assert!(ended.errors.contains("in, line 4: "), "{}", ended.errors);
+        }
+    }
+}
+
+#[test]
+fn an_empty_input_is_refused_and_the_old_output_kept() {
+    for (command, _) in BOARDS.into_iter().chain(OTHERS) {
+        for empty in ["", "\u{feff} \r\n\n"] {
+            let folder = Folder::new();
+            folder.write("in", empty);
+            folder.write("keep", "old");
+            folder.run(&format!("{command} --input in --output keep")).is_refused("in: ");
+            assert_eq!(folder.read("keep"), "old", "{command}");
+        }
     }
 }
 

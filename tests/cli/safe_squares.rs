@@ -36,7 +36,7 @@ fn a_contest_file_is_answered_in_each_format() {
 fn boards_keep_their_order_across_batches() {
     let file: String = (1..=20_000).map(|columns| format!("1 {columns} 0 0 0\n")).collect();
     let answers = (1..=20_000).map(|number| format!("Board {number} has {number} safe squares."));
-    assert!(run_on("safe-squares --contest", file).lines().into_iter().eq(answers));
+    assert!(run_on("safe-squares --contest", file + "0 0\n").lines().into_iter().eq(answers));
 }
 
 #[test]
@@ -44,4 +44,13 @@ fn the_largest_board_is_counted_but_not_drawn() {
     let largest = "32768 32768\n0\n0\n1 1 1\n0 0\n";
     assert_eq!(run_on("safe-squares --contest", largest).text(), "Board 1 has 1073741823 safe squares.\n");
     run_on("safe-squares --contest --format svg", largest).is_refused("a drawing holds up to");
+}
+
+#[test]
+fn a_contest_file_that_is_cut_off_anywhere_is_refused() {
+    let file = "12 12\n0\n0\n1 2 11\n0 0";
+    assert_eq!(run_on("safe-squares --contest", file).text(), "Board 1 has 143 safe squares.\n");
+    for len in 1..file.len() {
+        run_on("safe-squares --contest", &file[..len]).is_refused("without 0 0");
+    }
 }

@@ -1,5 +1,8 @@
 //! The options for TLS and mutual TLS.
 
+use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair};
+use tonic::transport::{Identity, Server, ServerTlsConfig, server::TcpIncoming};
+
 use crate::{
     command::{Ended, Folder},
     common::{Process, authority::Authority},
@@ -64,4 +67,33 @@ fn options_that_cannot_work_are_refused() {
     count(setup, "--tls-ca ours.crt --tls-certificate client.crt --tls-key client.crt").is_refused("private key");
     folder.run(&format!("queens count 8 --server http://{} --tls-ca ours.crt", worker.address)).is_refused("plaintext");
     folder.run("queens count 8 --tls-ca ours.crt").is_refused("need --server");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_certificate_with_a_usual_fault_is_refused_with_what_to_change() {
+    type Spoil = fn(&mut CertificateParams);
+    let faults: [(Spoil, &str); 2] = [
+        (|params| params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained), "basicConstraints=CA:FALSE"),
+        (|params| params.not_after = rcgen::date_time_ymd(2000, 1, 1), "renew it"),
+    ];
+    let folder = Folder::new();
+    let key = KeyPair::generate().unwrap();
+    for (spoil, advice) in faults {
+        let mut params = CertificateParams::new(["127.0.0.1".into()]).unwrap();
+        spoil(&mut params);
+        let certificate = params.self_signed(&key).unwrap().pem();
+        folder.write("own.crt", &certificate);
+        // A worker may refuse to start with such a certificate, but a proxy before it would not.
+        let tls = ServerTlsConfig::new().identity(Identity::from_pem(certificate, key.serialize_pem()));
+        let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
+        let arguments = format!("queens count 8 --server {} --tls-ca own.crt", incoming.local_addr().unwrap());
+        let proxy = Server::builder().tls_config(tls).unwrap().add_service(tonic_health::server::health_reporter().1);
+        let proxy = tokio::spawn(proxy.serve_with_incoming(incoming));
+        tokio::task::block_in_place(|| folder.run(&arguments)).is_refused(advice);
+        proxy.abort();
+    }
+
+    let setup @ (folder, _) = &start(3);
+    folder.write("old.crt", include_str!("stored/x509-version-1.crt"));
+    count(setup, "--tls-ca ours.crt --tls-certificate old.crt --tls-key client.key").is_refused("X.509 version 1");
 }

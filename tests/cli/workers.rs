@@ -76,7 +76,8 @@ fn one_worker_or_several_write_what_the_embedded_one_does() {
 
 #[test]
 fn a_shard_from_several_workers_has_the_manifest_of_one() {
-    let ((_workers, several), folder) = (cluster::<2>(), Folder::new());
+    let (_workers, several) = cluster::<2>();
+    let folder = Folder::new();
     for job in ["queens list 11 --format csv", "queens count 11 --unique"] {
         folder.run(&format!("{job} --shard 1/3 --output one")).text();
         folder.run(&format!("{job} --shard 1/3 --output several {several}")).text();
@@ -86,7 +87,8 @@ fn a_shard_from_several_workers_has_the_manifest_of_one() {
 
 /// The digest of a list whose first worker gets a signal while the unread pipe holds the list back.
 fn list_with_a_loss(arguments: &str, signal: &str) -> String {
-    let ((workers, several), folder) = (cluster::<2>(), Folder::new());
+    let (workers, several) = cluster::<2>();
+    let folder = Folder::new();
     let mut command = folder.start(&format!("{arguments} {several}"));
     let mut start = vec![0; 1 << 20];
     command.child().stdout.as_mut().unwrap().read_exact(&mut start).unwrap();
@@ -107,9 +109,30 @@ fn a_list_outlives_a_worker() {
 }
 
 #[test]
-fn a_count_outlives_a_worker() {
+fn the_part_that_is_needed_next_goes_before_later_ones() {
+    const BYTES: usize = 64 << 20;
+    // Each part is far longer than this, so a later one that has a worker's only job never ends by itself.
+    let list = "moves list Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 --format packed";
+    let expected = run(&format!("{list} --limit {}", BYTES / 8)).bytes();
+    for victim in 0..2 {
+        let settings = [("server.threads", "1"), ("limits.jobs", "1"), ("limits.stall", "1h")];
+        let workers = [(); 2].map(|()| Process::start(&settings));
+        let folder = Folder::new();
+        let mut command = folder.start(&format!("{list} --server {},{}", workers[0].address, workers[1].address));
+        let mut output = command.child().stdout.take().unwrap();
+        let mut bytes = vec![0; BYTES];
+        output.read_exact(&mut bytes[..1 << 20]).unwrap();
+        workers[victim].signal("KILL");
+        output.read_exact(&mut bytes[1 << 20..]).unwrap();
+        assert!(bytes == expected);
+    }
+}
+
+#[test]
+fn a_count_outlives_a_worker_and_says_so_in_one_line() {
     for signal in ["KILL", "TERM"] {
-        let ((workers, several), folder) = (cluster::<2>(), Folder::new());
+        let (workers, several) = cluster::<2>();
+        let folder = Folder::new();
         let mut command = folder.start(&format!("moves count Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 Be1 {several}"));
         // It has ended one of its many parts, and is at the next.
         wait_for_call(&workers[1], "TrackCombinationCount");
@@ -118,13 +141,17 @@ fn a_count_outlives_a_worker() {
         assert!(command.child().try_wait().unwrap().is_none());
         workers[1].signal(signal);
         command.signal("CONT");
-        assert_eq!(command.wait().text_with(0), "159420278215\n");
+        let ended = command.wait();
+        assert_eq!(ended.text_with(0), "159420278215\n");
+        let line = format!("puzzled: lost the worker at {}: ", workers[1].address);
+        assert!(ended.errors.starts_with(&line) && ended.errors.lines().count() == 1, "{}", ended.errors);
     }
 }
 
 #[test]
 fn a_batch_outlives_a_worker() {
-    let ((workers, several), folder) = (cluster::<2>(), Folder::new());
+    let (workers, several) = cluster::<2>();
+    let folder = Folder::new();
     let mut command = folder.start(&format!("batch --input - {several}"));
     let mut ask = command.converse();
     for turn in 0..6 {
@@ -137,7 +164,8 @@ fn a_batch_outlives_a_worker() {
 
 #[test]
 fn a_worker_that_is_down_is_passed_over() {
-    let ((_socket, dead), worker) = (dead_address(), Process::start(&[]));
+    let (_socket, dead) = dead_address();
+    let worker = Process::start(&[]);
     assert_eq!(run(&format!("queens count 10 --server {dead} --server {}", worker.address)).text_with(0), "724\n");
     assert_eq!(
         run(&format!("queens list 4 --server localhost:{}", worker.address.port())).text_with(0),
@@ -147,7 +175,8 @@ fn a_worker_that_is_down_is_passed_over() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stream_that_a_proxy_ends_early_is_tried_again() {
-    let (worker, folder) = (Process::start(&[]), Folder::new());
+    let worker = Process::start(&[]);
+    let folder = Folder::new();
     // Before any message, and within one.
     for sent in [&[][..], &[0, 0, 0, 0, 9, 1]] {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -167,7 +196,8 @@ async fn a_stream_that_a_proxy_ends_early_is_tried_again() {
 
 #[test]
 fn a_part_is_tried_again_for_as_long_as_another_makes_progress() {
-    let ((_socket, dead), folder) = (dead_address(), Folder::new());
+    let (_socket, dead) = dead_address();
+    let folder = Folder::new();
     // The one part that is admitted never ends, and the other is always refused.
     let worker = Process::start(&[("limits.jobs", "1"), ("server.threads", "1")]);
     let mut command = folder.start(&format!("queens count 27 --retry-for 5s --server {},{dead}", worker.address));
@@ -178,7 +208,8 @@ fn a_part_is_tried_again_for_as_long_as_another_makes_progress() {
 
 #[test]
 fn a_full_worker_is_waited_for_with_one_warning() {
-    let (worker, folder) = (Process::start(&[("limits.jobs", "1"), ("server.threads", "1")]), Folder::new());
+    let worker = Process::start(&[("limits.jobs", "1"), ("server.threads", "1")]);
+    let folder = Folder::new();
     let hog = folder.start(&format!("queens count 27 --output hog --server {}", worker.address));
     wait_for(|| folder.path("hog.checkpoint.json").exists().then_some(()));
     let mut waiting = folder.start(&format!("queens count 8 --server {}", worker.address));
@@ -193,7 +224,8 @@ fn a_full_worker_is_waited_for_with_one_warning() {
 
 #[test]
 fn losing_every_worker_is_status_3_and_leaves_no_file() {
-    let ((_socket, dead), folder) = (dead_address(), Folder::new());
+    let (_socket, dead) = dead_address();
+    let folder = Folder::new();
     folder
         .run(&format!("queens count 8 --server {dead} --retry-for 100ms"))
         .fails(3, &format!("{dead}: Connection refused"));

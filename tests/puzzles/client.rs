@@ -2,16 +2,10 @@
 
 use std::{fmt::Debug, num::NonZeroUsize, time::Duration};
 
-use puzzled::{
-    api::{
-        blokus_service_client::BlokusServiceClient, klotski_service_client::KlotskiServiceClient,
-        moves_service_client::MovesServiceClient, queens_service_client::QueensServiceClient,
-        safe_squares_service_client::SafeSquaresServiceClient, *,
-    },
-    server::Settings,
-};
+use puzzled::{api::*, client::Method, server::Settings};
 use tonic::{Code, Status, Streaming, transport::Channel};
 use tonic_types::StatusExt;
+use tower::{ServiceExt, util::BoxCloneSyncService};
 
 use crate::{common::Worker, reference};
 
@@ -30,38 +24,41 @@ pub trait Request: Clone + Debug {
     async fn send(self, channel: Channel) -> Result<Self::Reply, Status>;
 }
 
-macro_rules! methods {
-    ($($client:ident.$method:ident($request:ty) -> $reply:ty;)*) => {$(
-        impl Request for $request {
-            type Reply = $reply;
+impl<M: Method + Debug> Request for M {
+    type Reply = M::Response;
 
-            async fn send(self, channel: Channel) -> Result<$reply, Status> {
-                Ok($client::new(channel).$method(self).await?.into_inner())
+    /// Makes one try and no more, so that a test sees the worker's own status.
+    async fn send(self, channel: Channel) -> Result<M::Response, Status> {
+        let connection = BoxCloneSyncService::new(channel.map_err(|error| Status::from_error(error.into())));
+        Method::send(self, connection).await
+    }
+}
+
+/// A page that can take the records of the next.
+pub trait Join: Page {
+    fn join(&mut self, later: Self);
+}
+
+macro_rules! join {
+    ($($page:ty { $($field:ident),* })*) => {$(
+        impl Join for $page {
+            fn join(&mut self, later: Self) {
+                $(let mut all = Vec::from(std::mem::take(&mut self.$field));
+                all.extend(Vec::from(later.$field));
+                self.$field = all.into();)*
             }
         }
     )*};
 }
 
-methods! {
-    MovesServiceClient.count_combinations(CountCombinationsRequest) -> CountCombinationsResponse;
-    MovesServiceClient.track_combination_count(TrackCombinationCountRequest) -> Streaming<TrackCombinationCountResponse>;
-    MovesServiceClient.list_combinations(ListCombinationsRequest) -> Streaming<ListCombinationsResponse>;
-    QueensServiceClient.count_solutions(CountSolutionsRequest) -> CountSolutionsResponse;
-    QueensServiceClient.track_solution_count(TrackSolutionCountRequest) -> Streaming<TrackSolutionCountResponse>;
-    QueensServiceClient.list_solutions(ListSolutionsRequest) -> Streaming<ListSolutionsResponse>;
-    KlotskiServiceClient.list_cases(ListCasesRequest) -> Streaming<ListCasesResponse>;
-    KlotskiServiceClient.count_cases(CountCasesRequest) -> CountCasesResponse;
-    KlotskiServiceClient.list_types(ListTypesRequest) -> ListTypesResponse;
-    KlotskiServiceClient.list_groups(ListGroupsRequest) -> Streaming<ListGroupsResponse>;
-    KlotskiServiceClient.describe_group(DescribeGroupRequest) -> DescribeGroupResponse;
-    KlotskiServiceClient.describe_cases(DescribeCasesRequest) -> DescribeCasesResponse;
-    KlotskiServiceClient.convert_cases(ConvertCasesRequest) -> ConvertCasesResponse;
-    KlotskiServiceClient.solve(SolveRequest) -> SolveResponse;
-    KlotskiServiceClient.explore(ExploreRequest) -> Streaming<ExploreResponse>;
-    BlokusServiceClient.validate_board(ValidateBoardRequest) -> ValidateBoardResponse;
-    BlokusServiceClient.list_placements(ListPlacementsRequest) -> Streaming<ListPlacementsResponse>;
-    SafeSquaresServiceClient.count_safe_squares(CountSafeSquaresRequest) -> CountSafeSquaresResponse;
-    SafeSquaresServiceClient.mark_board(MarkBoardRequest) -> Streaming<MarkBoardResponse>;
+join! {
+    ListCombinationsResponse { combinations, packed_combinations }
+    ListSolutionsResponse { solutions, packed_solutions }
+    ListCasesResponse { cases, packed_codes, packed_infos, packed_lengths }
+    ExploreResponse { cases, packed_codes, packed_distances, packed_edges }
+    ListGroupsResponse { groups }
+    ListPlacementsResponse { placements }
+    MarkBoardResponse { rows }
 }
 
 /// A new worker, with no tables built, and a connection to it with the default limits on messages.
@@ -104,7 +101,8 @@ impl Client {
         request: impl Request<Reply = Streaming<R>>,
         mut take: impl AsyncFnMut(R),
     ) -> ListProgress {
-        let (mut pages, mut last) = (self.ask(request).await, ListProgress::default());
+        let mut pages = self.ask(request).await;
+        let mut last = ListProgress::default();
         while let Some(mut page) = pages.message().await.unwrap() {
             let progress = page.progress_mut().clone();
             assert_eq!(last.end(), ListEnd::Unspecified, "a response follows the last");
@@ -118,9 +116,9 @@ impl Client {
     }
 
     /// A whole list as one response, with the last progress.
-    pub async fn list<R: Page>(&self, request: impl Request<Reply = Streaming<R>>) -> R {
+    pub async fn list<R: Join>(&self, request: impl Request<Reply = Streaming<R>>) -> R {
         let mut whole = R::default();
-        *whole.progress_mut() = self.each_page(request, async |page| whole.append(page)).await;
+        *whole.progress_mut() = self.each_page(request, async |page| whole.join(page)).await;
         whole
     }
 

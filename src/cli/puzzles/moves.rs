@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use serde::Deserialize;
 
-use super::{
-    Session,
-    byte_records::ByteRecords,
-    count::CountOptions,
-    failure::{Outcome, refused},
-    input,
-    list::{ListOptions, Records},
-    picture::{Paint, Picture},
-    session::Format,
-};
+use super::without_prefix;
 use crate::{
     Square, api,
+    cli::{
+        Session,
+        count::CountOptions,
+        error::{Result, refused},
+        input,
+        list::ListOptions,
+        print::{ColumnType, PackedColumn, PackedList, Paint, Picture},
+    },
     moves::{DEFAULT_SIDE, Error, Kind, Piece, Position},
 };
 
@@ -25,7 +24,7 @@ use crate::{
 /// Each rook, bishop and queen picks a destination or stays, and all advance one square a second. A
 /// combination is valid if no two ever share a square.
 #[derive(Subcommand)]
-pub(super) enum Moves {
+pub enum Moves {
     /// Count the valid combinations
     #[command(after_help = "Examples:\n  puzzled moves count Qg4 Bd6\n  puzzled moves count --input leetcode.json")]
     Count {
@@ -34,7 +33,7 @@ pub(super) enum Moves {
         #[command(flatten)]
         options: CountOptions,
     },
-    /// List them, each as the destinations of the pieces
+    /// List the valid combinations, each as the destinations of the pieces
     #[command(
         after_help = "Examples:\n  puzzled moves list Ra8 Bb7 --limit 5\n  puzzled moves list Qa1 Qp16 --side 16 --format csv"
     )]
@@ -47,7 +46,7 @@ pub(super) enum Moves {
 }
 
 #[derive(Args)]
-pub(super) struct Pieces {
+pub struct Pieces {
     /// 1 to 10 pieces, like Ra8: R, B or Q, the file and the rank
     #[arg(value_name = "PIECE", required_unless_present = "input", conflicts_with = "input")]
     pieces: Vec<String>,
@@ -74,19 +73,19 @@ fn algebraic(text: &str, side: u32) -> Option<Piece> {
     Some(Piece { kind, square: Square::new(row, (file - b'a').into()) })
 }
 
-/// The side, and the pieces, each with the user's words for it.
+/// The side, and the pieces, each with the text that names it in an error.
 type Written = (u32, Vec<(Piece, String)>);
 
-fn typed(arguments: &[String], side: u32) -> Outcome<Written> {
+fn typed(arguments: &[String], side: u32) -> Result<Written> {
     let piece = |text: &str| match algebraic(text, side) {
         Some(piece) => Ok((piece, text.into())),
         None => Err(refused(format_args!("{text:?} is not a piece like Ra8: R, B or Q, the file and the rank"))),
     };
     let words = arguments.iter().flat_map(|argument| argument.split([' ', ','])).filter(|word| !word.is_empty());
-    Ok((side, words.map(piece).collect::<Outcome<_>>()?))
+    Ok((side, words.map(piece).collect::<Result<_>>()?))
 }
 
-fn leetcode(path: &Path, given_side: Option<u32>) -> Outcome<Written> {
+fn leetcode(path: &Path, given_side: Option<u32>) -> Result<Written> {
     #[derive(Deserialize)]
     #[serde(expecting = "an object with \"pieces\" and \"positions\"")]
     struct File {
@@ -99,7 +98,7 @@ fn leetcode(path: &Path, given_side: Option<u32>) -> Outcome<Written> {
     }
     let refuse = |reason: String| refused(reason).at(input::name(path));
     let File { pieces, positions, side } =
-        serde_json::from_str(&input::text(path)?).map_err(|error| refuse(input::json_fault(&error)))?;
+        serde_json::from_str(&input::text(path)?).map_err(|error| refuse(input::json_error(&error)))?;
     if let Some((side, given)) = side.zip(given_side).filter(|(side, given)| side != given) {
         return Err(refuse(format!("its side is {side}, but --side is {given}")));
     }
@@ -109,28 +108,28 @@ fn leetcode(path: &Path, given_side: Option<u32>) -> Outcome<Written> {
     let piece = |(name, [row, column]): (&String, [u32; 2])| {
         let known = KINDS.into_iter().find(|(.., known)| known.eq_ignore_ascii_case(name.trim()));
         let (kind, _, name) = known.ok_or_else(|| refuse(format!("{name:?} is not a rook, bishop or queen")))?;
-        let words = format!("{}: the {name} at [{row}, {column}] (counted from 1)", input::name(path));
-        Ok((Piece { kind, square: Square::new(row.wrapping_sub(1), column.wrapping_sub(1)) }, words))
+        let label = format!("{}: the {name} at [{row}, {column}] (counted from 1)", input::name(path));
+        Ok((Piece { kind, square: Square::new(row.wrapping_sub(1), column.wrapping_sub(1)) }, label))
     };
-    Ok((side.or(given_side).unwrap_or(DEFAULT_SIDE), pieces.iter().zip(positions).map(piece).collect::<Outcome<_>>()?))
+    Ok((side.or(given_side).unwrap_or(DEFAULT_SIDE), pieces.iter().zip(positions).map(piece).collect::<Result<_>>()?))
 }
 
 impl Pieces {
-    /// Checked here too, so that a fault is named as the user wrote it.
-    fn read(&self) -> Outcome<(u32, Vec<api::Piece>)> {
+    /// The position is checked here too, so that an error can name a piece as the user wrote it.
+    fn read(&self) -> Result<(u32, Vec<api::Piece>)> {
         let (side, read) = match &self.input {
             Some(path) => leetcode(path, self.side)?,
             None => typed(&self.pieces, self.side.unwrap_or(DEFAULT_SIDE))?,
         };
-        let (pieces, words): (Vec<_>, Vec<_>) = read.into_iter().unzip();
+        let (pieces, labels): (Vec<_>, Vec<_>) = read.into_iter().unzip();
         let position = Position::new(side, pieces).map_err(|error| match error {
             Error::OffBoard { index, side, .. } => {
-                refused(format_args!("{} is off the {side}×{side} board", words[index]))
+                refused(format_args!("{} is off the {side}×{side} board", labels[index]))
             }
             Error::SharedSquare { index, .. } => {
-                refused(format_args!("{} stands on the square of an earlier piece", words[index]))
+                refused(format_args!("{} stands on the square of an earlier piece", labels[index]))
             }
-            Error::Side(_) | Error::PieceCount(_) => refused(error),
+            _ => refused(error),
         })?;
         let piece = |&Piece { kind, square }| api::Piece {
             kind: KINDS[kind as usize].1.into(),
@@ -142,75 +141,34 @@ impl Pieces {
 }
 
 impl Moves {
-    pub async fn run(self, session: &Session) -> Outcome {
+    pub async fn run(self, session: &Session) -> Result {
         match self {
             Self::Count { pieces, options } => {
                 let (side, pieces) = pieces.read()?;
-                options
-                    .run(session, api::TrackCombinationCountRequest { pieces, side: Some(side), options: None })
-                    .await
+                let request = api::TrackCombinationCountRequest { pieces, side: Some(side), options: None };
+                options.run(session, request).await
             }
             Self::List { pieces, options } => {
                 let (side, pieces) = pieces.read()?;
-                let records = Combinations::new(session.format, side, pieces.clone());
-                options
-                    .run(session, api::ListCombinationsRequest { pieces, side: Some(side), options: None }, records)
-                    .await
+                let request = api::ListCombinationsRequest { pieces: pieces.clone(), side: Some(side), options: None };
+                options.run(session, request, combinations(side, pieces)).await
             }
         }
     }
 }
 
-struct Combinations {
-    side: u32,
-    pieces: Vec<api::Piece>,
-    words: ByteRecords,
-}
-
-fn destination(byte: u8, side: u32) -> Square {
-    let byte = u32::from(byte) % (side * side);
-    Square::new(byte / side, byte % side)
-}
-
-fn square_name(Square { row, column }: Square, side: u32) -> String {
-    format!("{}{}", char::from(b'a' + column as u8), side - row)
-}
-
-impl Combinations {
-    fn new(format: Format, side: u32, pieces: Vec<api::Piece>) -> Self {
-        let words =
-            ByteRecords::new(format, pieces.len(), "destinations", |byte| match (format, destination(byte, side)) {
-                (Format::Jsonl, Square { row, column }) => format!("{{\"row\":{row},\"column\":{column}}}"),
-                (Format::Csv, Square { row, column }) => format!("{row},{column}"),
-                (_, square) => square_name(square, side),
-            });
-        Self { side, pieces, words }
-    }
-}
-
-impl Records<api::ListCombinationsResponse> for Combinations {
-    fn columns(&self) -> String {
-        (0..self.pieces.len()).map(|piece| format!("row_{piece},column_{piece}")).collect::<Vec<_>>().join(",")
-    }
-
-    fn word(&self, page: &api::ListCombinationsResponse, take: impl FnMut(&[u8]) -> Outcome) -> Outcome {
-        self.words.word(&page.packed_combinations, take)
-    }
-
-    fn pictures(&self, page: &api::ListCombinationsResponse) -> impl Iterator<Item = Outcome<Picture>> {
-        page.packed_combinations.chunks_exact(self.pieces.len()).map(|record| {
-            let squares = record.iter().map(|&byte| destination(byte, self.side));
-            let names: Vec<_> = squares.clone().map(|square| square_name(square, self.side)).collect();
-            let mut picture = Picture::new(self.side, self.side, names.join(" "));
-            self.pieces.iter().for_each(|piece| picture.put(Square::new(piece.row, piece.column), Paint::Faint, 'o'));
-            for (piece, square) in self.pieces.iter().zip(squares) {
-                picture.put(
-                    square,
-                    Paint::Piece,
-                    super::last_word(piece.kind().as_str_name()).chars().next().unwrap_or('?'),
-                );
+fn combinations(side: u32, pieces: Vec<api::Piece>) -> PackedList<api::ListCombinationsResponse> {
+    let kind = ColumnType::Squares { len: pieces.len(), side: side as u8 };
+    PackedList {
+        columns: vec![PackedColumn { name: "destinations", kind, values: |page| &page.packed_combinations }],
+        draw: Box::new(move |destinations, caption| {
+            let mut picture = Picture::new(side, side, caption);
+            pieces.iter().for_each(|piece| picture.put(Square::new(piece.row, piece.column), Paint::Faint, 'o'));
+            for (piece, cell) in pieces.iter().zip(destinations.iter().copied().map(u32::from)) {
+                let initial = without_prefix(piece.kind().as_str_name()).chars().next().unwrap_or('?');
+                picture.put(Square::new(cell / side % side, cell % side), Paint::Piece, initial);
             }
             Ok(picture)
-        })
+        }),
     }
 }

@@ -9,35 +9,36 @@ mod solve;
 
 use clap::{Subcommand, ValueEnum};
 
-use super::{
-    Session,
-    failure::{Failure, Outcome},
-    picture::{Paint, Picture, Tile},
-};
+use super::without_prefix;
 use crate::{
     api,
-    klotski::{Block, CommonCode, Shape},
+    cli::{
+        Session,
+        error::{Result, garbled},
+        print::{Paint, Picture, Tile},
+    },
+    klotski::{Block, CommonCode, Layout, Shape},
 };
 
-/// Klotski cases: list, identify, solve and explore
+/// Klotski, the sliding-block puzzle: list, identify, solve and explore its cases
 ///
-/// A CASE is a grid (BAAC/BAAC/DEEF/DGHF/I..J), a common code (1A9BF0C00), a short code (4WVE1), a raw
-/// code (0x603EDF5CAFFF5E2) or case info (169-0u-7472). A prefix says which: code:, short:, raw:, grid:
-/// or info:.
+/// A case is an arrangement of blocks on the 5×4 board. Write a CASE as a grid (BAAC/BAAC/DEEF/DGHF/I..J), a
+/// common code (1A9BF0C00), a short code (4WVE1), a raw code (0x603EDF5CAFFF5E2) or case info (169-0u-7472).
+/// Where it could be read in two ways, a prefix says which: code:, short:, raw:, grid: or info:.
 #[derive(Subcommand)]
-pub(super) enum Klotski {
+pub enum Klotski {
     Cases(cases::Cases),
     Describe(describe::Describe),
     Solve(solve::Solve),
     Explore(explore::Explore),
-    /// Describe the 203 types
+    /// Describe the 203 types, each of which is one mix of blocks
     #[command(after_help = "Example:\n  puzzled klotski types --format csv")]
     Types,
     Groups(groups::Groups),
 }
 
 impl Klotski {
-    pub async fn run(self, session: &Session) -> Outcome {
+    pub async fn run(self, session: &Session) -> Result {
         match self {
             Self::Cases(cases) => cases.run(session).await,
             Self::Describe(describe) => describe.run(session).await,
@@ -61,30 +62,26 @@ enum Metric {
 
 impl Metric {
     fn name(self) -> String {
-        super::last_word(api::Metric::try_from(self as i32).unwrap_or_default().as_str_name()).to_lowercase()
+        without_prefix(api::Metric::try_from(self as i32).unwrap_or_default().as_str_name()).to_lowercase()
     }
 }
 
-/// A worker sent something that is no case.
-fn garbled(error: crate::klotski::Error) -> Failure {
-    Failure::Failed(format!("the worker's answer is garbled: {error}"))
+/// Draws a case from its packed common code.
+fn draw_packed(code: &[u8], caption: String) -> Result<Picture> {
+    let code = u64::from_le_bytes(code.try_into().map_err(garbled)?);
+    Ok(picture(Layout::from(CommonCode::new(code).map_err(garbled)?).blocks(), caption))
 }
 
-fn unpack(code: &[u8; 8]) -> Outcome<CommonCode> {
-    CommonCode::new(u64::from_le_bytes(*code)).map_err(garbled)
-}
-
-/// Blocks are labelled from A, in the order given.
-fn picture(blocks: impl IntoIterator<Item = Block>, caption: String) -> Picture {
+fn picture<'a>(blocks: impl IntoIterator<Item = (Block, &'a str)>, caption: String) -> Picture {
     let mut picture = Picture::new(5, 4, caption);
-    picture.tiles.extend(blocks.into_iter().zip('A'..).map(|(Block { shape, corner }, glyph)| {
+    picture.tiles.extend(blocks.into_iter().map(|(Block { shape, corner }, label)| {
         let paint = match shape {
             Shape::Big => Paint::Big,
             Shape::Horizontal => Paint::Horizontal,
             Shape::Vertical => Paint::Piece,
             Shape::Single => Paint::Single,
         };
-        Tile { corner, rows: shape.height(), columns: shape.width(), paint, glyph }
+        Tile { corner, rows: shape.height(), columns: shape.width(), paint, label: label.into() }
     }));
     picture
 }

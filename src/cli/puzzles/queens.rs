@@ -4,20 +4,22 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::{
-    Session,
-    byte_records::ByteRecords,
-    count::CountOptions,
-    drawing::{Drawing, squares_with},
-    failure::Outcome,
-    list::{ListOptions, Records},
-    picture::{Paint, Picture},
+use crate::{
+    Square, api,
+    cli::{
+        Session,
+        board::{BoardSyntax, squares_with},
+        count::CountOptions,
+        error::{Result, refused},
+        list::ListOptions,
+        print::{ColumnType, PackedColumn, PackedList, Paint, Picture},
+    },
+    queens::MAX_LIST_SIDE,
 };
-use crate::{Square, api, queens::MAX_LIST_SIDE};
 
 /// N queens, no two on a row, column or diagonal
 #[derive(Subcommand)]
-pub(super) enum Queens {
+pub enum Queens {
     /// Count the solutions, for n up to 28
     #[command(
         after_help = "Examples:\n  puzzled queens count 12 --unique\n  puzzled queens count 16 --shard 0/4 --output 0.txt"
@@ -28,7 +30,7 @@ pub(super) enum Queens {
         #[command(flatten)]
         options: CountOptions,
     },
-    /// List them in order, each as the column of every row's queen, for n up to 32
+    /// List the solutions in order, for n up to 32; each gives the queens' columns, from the top row down
     #[command(
         after_help = "Examples:\n  puzzled queens list 8 --limit 3 --format draw\n  puzzled queens list --input board.txt"
     )]
@@ -41,8 +43,8 @@ pub(super) enum Queens {
 }
 
 #[derive(Args)]
-pub(super) struct Board {
-    /// The side of a free board
+pub struct Board {
+    /// The side of an empty board
     #[arg(required_unless_present = "input", conflicts_with = "input")]
     n: Option<u32>,
     /// Read a drawn board: Q placed, # forbidden, . free; - is standard input
@@ -53,7 +55,7 @@ pub(super) struct Board {
     unique: bool,
 }
 
-const DRAWING: Drawing<3> = Drawing {
+const SYNTAX: BoardSyntax<3> = BoardSyntax {
     cells: *b"Q#.",
     legend: "Q (placed), # (forbidden) or . (free)",
     is_square: true,
@@ -61,16 +63,16 @@ const DRAWING: Drawing<3> = Drawing {
 };
 
 impl Board {
-    fn read(&self) -> Outcome<api::ListSolutionsRequest> {
+    fn read(&self) -> Result<api::ListSolutionsRequest> {
         let mut request =
             api::ListSolutionsRequest { n: self.n.unwrap_or(0), unique: self.unique, ..Default::default() };
         if let Some(path) = &self.input {
-            (request.n, _) = DRAWING.read(path, |row, cells| {
+            (request.n, _) = SYNTAX.read(path, |row, cells| {
                 request.placed.extend(squares_with(b'Q', row, cells));
                 request.forbidden.extend(squares_with(b'#', row, cells));
-                // Checked row by row, so that an attack is reported with its line.
+                // The queens are checked row by row, so that an attack is reported with its line.
                 let placed: Vec<_> = request.placed.iter().map(Square::from).collect();
-                crate::queens::Board::new(MAX_LIST_SIDE, &placed, &[]).map(drop).map_err(super::failure::refused)
+                crate::queens::Board::new(MAX_LIST_SIDE, &placed, &[]).map(drop).map_err(refused)
             })?;
         }
         Ok(request)
@@ -78,47 +80,34 @@ impl Board {
 }
 
 impl Queens {
-    pub async fn run(self, session: &Session) -> Outcome {
+    pub async fn run(self, session: &Session) -> Result {
         match self {
             Self::Count { board, options } => {
                 let api::ListSolutionsRequest { n, placed, forbidden, unique, .. } = board.read()?;
-                options
-                    .run(session, api::TrackSolutionCountRequest { n, placed, forbidden, unique, options: None })
-                    .await
+                let request = api::TrackSolutionCountRequest { n, placed, forbidden, unique, options: None };
+                options.run(session, request).await
             }
             Self::List { board, options } => {
                 let request = board.read()?;
-                let words =
-                    ByteRecords::new(session.format, request.n as usize, "columns", |column| column.to_string());
-                options.run(session, request.clone(), Solutions { request, words }).await
+                options.run(session, request.clone(), solutions(request)).await
             }
         }
     }
 }
 
-struct Solutions {
-    request: api::ListSolutionsRequest,
-    words: ByteRecords,
-}
-
-impl Records<api::ListSolutionsResponse> for Solutions {
-    fn columns(&self) -> String {
-        (0..self.request.n.min(MAX_LIST_SIDE)).map(|row| format!("row_{row}")).collect::<Vec<_>>().join(",")
-    }
-
-    fn word(&self, page: &api::ListSolutionsResponse, take: impl FnMut(&[u8]) -> Outcome) -> Outcome {
-        self.words.word(&page.packed_solutions, take)
-    }
-
-    fn pictures(&self, page: &api::ListSolutionsResponse) -> impl Iterator<Item = Outcome<Picture>> {
-        let api::ListSolutionsRequest { n, placed, forbidden, .. } = &self.request;
-        page.packed_solutions.chunks_exact(*n as usize).map(move |columns| {
-            let mut picture = Picture::new(*n, *n, columns.iter().map(u8::to_string).collect::<Vec<_>>().join(" "));
+fn solutions(request: api::ListSolutionsRequest) -> PackedList<api::ListSolutionsResponse> {
+    let api::ListSolutionsRequest { n, placed, forbidden, .. } = request;
+    // The worker has yet to check the side.
+    let kind = ColumnType::U8s { len: n.min(MAX_LIST_SIDE) as usize, csv_name: "row" };
+    PackedList {
+        columns: vec![PackedColumn { name: "columns", kind, values: |page| &page.packed_solutions }],
+        draw: Box::new(move |columns, caption| {
+            let mut picture = Picture::new(n, n, caption);
             forbidden.iter().for_each(|square| picture.put(square.into(), Paint::Other, '#'));
             for square in (0..).zip(columns).map(|(row, &column)| Square::new(row, column.into())) {
                 picture.put(square, if placed.contains(&square.into()) { Paint::Fresh } else { Paint::Piece }, 'Q');
             }
             Ok(picture)
-        })
+        }),
     }
 }

@@ -1,0 +1,141 @@
+//! The printer, which owns the output formats.
+//!
+//! A command describes its results in one of two ways, and never asks which format is wanted. A [`Record`] is an
+//! ordinary value. A [`PackedList`] names the typed columns of a list that may have billions of records.
+
+mod bulk;
+mod packed;
+mod picture;
+mod record;
+mod svg;
+mod terminal;
+
+use std::{fmt, io::Write};
+
+use serde::{Deserialize, Serialize};
+
+use self::{bulk::BulkEncoder, picture::Gallery};
+pub(super) use self::{
+    packed::{ColumnType, PackedColumn, PackedList},
+    picture::{MAX_NOTES, Paint, Picture, Tile, check_drawing_size},
+    record::{Column, Node, Record, Table, Value, as_string, encode, write_json, write_named},
+};
+use super::{error::Result, output::Output};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Text,
+    Jsonl,
+    Csv,
+    Packed,
+    Draw,
+    Svg,
+    Graphml,
+}
+
+impl Format {
+    pub fn is_drawing(self) -> bool {
+        matches!(self, Self::Draw | Self::Svg)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+pub(super) const PACKED_LIST_FORMATS: &[Format] =
+    &[Format::Text, Format::Jsonl, Format::Csv, Format::Packed, Format::Draw, Format::Svg];
+
+/// Writes results in one format. Whatever it is given is passed on at once, except pictures that wait for others.
+///
+/// A header waits for the first results, even if they are none, so that a refused request writes nothing.
+pub(super) struct Printer {
+    pub out: Output,
+    format: Format,
+    gallery: Gallery,
+    /// Made for a packed list's first page.
+    bulk: Option<BulkEncoder>,
+    buffer: Vec<u8>,
+    has_begun: bool,
+}
+
+impl Printer {
+    pub fn new(format: Format, out: Output) -> Self {
+        let gallery = Gallery::new(format, out.has_colour());
+        Self { out, format, gallery, bulk: None, buffer: Vec::new(), has_begun: false }
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    pub fn print<R: Record>(&mut self, records: impl IntoIterator<Item = R>) -> Result {
+        if self.format.is_drawing() {
+            for record in records {
+                record.pictures()?.into_iter().try_for_each(|picture| self.draw(picture))?;
+            }
+        } else {
+            encode(self.format, !self.has_begun, records, &mut self.buffer)?;
+        }
+        self.flush()
+    }
+
+    /// Prints a command's only record, and finishes.
+    pub fn print_last(mut self, record: impl Record) -> Result {
+        self.print([record])?;
+        self.finish()
+    }
+
+    pub fn print_packed<P>(&mut self, list: &PackedList<P>, page: &P) -> Result {
+        let columns = list.columns_of(page)?;
+        let first_values = columns[0].chunks_exact(list.columns[0].kind.width());
+        let encoder = self.bulk.get_or_insert_with(|| BulkEncoder::new(self.format, &list.columns));
+        match self.format {
+            Format::Packed if columns.len() == 1 || columns[0].is_empty() => self.out.write_all(columns[0])?,
+            Format::Packed => bulk::interleave(&columns, first_values.len(), &mut self.buffer),
+            Format::Draw | Format::Svg => {
+                // A picture's caption is its record's line of text.
+                let mut text = Vec::new();
+                encoder.encode(&columns, &mut text)?;
+                for (value, caption) in first_values.zip(String::from_utf8_lossy(&text).lines()) {
+                    self.draw((list.draw)(value, caption.into())?)?;
+                }
+            }
+            Format::Text | Format::Jsonl | Format::Csv | Format::Graphml => {
+                if self.format == Format::Csv && !self.has_begun {
+                    self.out.write_all((list.csv_header() + "\n").as_bytes())?;
+                }
+                encoder.encode(&columns, &mut self.out)?;
+            }
+        }
+        self.flush()
+    }
+
+    pub fn draw(&mut self, picture: Picture) -> Result {
+        self.gallery.add(picture, &mut self.buffer)?;
+        if self.buffer.len() >= bulk::CHUNK_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result {
+        self.has_begun = true;
+        Ok(self.out.write_all(self.buffer.drain(..).as_slice())?)
+    }
+
+    /// Writes whatever ends the format.
+    pub fn into_output(mut self) -> Result<Output> {
+        match self.format {
+            Format::Draw | Format::Svg => self.gallery.write_waiting(&mut self.buffer)?,
+            Format::Graphml => self.buffer.extend(record::GRAPHML_END.bytes()),
+            _ => {}
+        }
+        self.flush()?;
+        Ok(self.out)
+    }
+
+    pub fn finish(self) -> Result {
+        self.into_output()?.finish()
+    }
+}

@@ -1,0 +1,158 @@
+//! `puzzled safe-squares`.
+
+pub mod contest;
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use clap::Args;
+use serde::Serialize;
+
+use crate::{
+    Square,
+    api::{self, ChessBoard},
+    cli::{
+        Session,
+        board::BoardSyntax,
+        count::Count,
+        error::{Result, refused},
+        input::Lines,
+        list::each_page,
+        print::{Format, Paint, Picture, Printer, Record, check_drawing_size},
+    },
+    client::Client,
+    safe_squares::{MAX_PIECES, MAX_SIDE},
+};
+
+/// Count the empty squares that no queen or knight attacks
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  printf '.K.Q\\n..PQ\\n....\\n....\\n' | puzzled safe-squares --input - --marked
+  puzzled safe-squares --input boards.txt --contest")]
+pub struct SafeSquares {
+    /// A drawn board: Q queen, K knight, P pawn, . empty; - is standard input
+    #[arg(long, short, value_name = "FILE")]
+    input: PathBuf,
+    /// The file lists many boards as numbers, as in programming contests, and ends with 0 0
+    #[arg(long)]
+    contest: bool,
+    /// Print the board with * on attacked squares, in place of the count
+    #[arg(long, conflicts_with = "plain")]
+    marked: bool,
+    /// Print the board without marks, in place of the count
+    #[arg(long)]
+    plain: bool,
+}
+
+/// A marked board reads as the board that it marks.
+const SYNTAX: BoardSyntax<5> = BoardSyntax {
+    cells: *b"QKP.*",
+    legend: "Q (queen), K (knight), P (pawn) or . (empty); the contest format needs --contest",
+    is_square: false,
+    max_side: MAX_SIDE as usize,
+};
+
+fn drawn_board(path: &Path) -> Result<ChessBoard> {
+    let mut board = ChessBoard::default();
+    (board.rows, board.columns) = SYNTAX.read(path, |row, cells| {
+        for column in memchr::memchr3_iter(b'Q', b'K', b'P', cells.as_bytes()) {
+            let pieces = match cells.as_bytes()[column] {
+                b'Q' => &mut board.queens,
+                b'K' => &mut board.knights,
+                _ => &mut board.pawns,
+            };
+            pieces.push(api::Square { row, column: column as u32 });
+        }
+        if piece_count(&board) > MAX_PIECES {
+            return Err(refused(format_args!("the board has more than {MAX_PIECES} pieces")));
+        }
+        Ok(())
+    })?;
+    Ok(board)
+}
+
+fn piece_count(board: &ChessBoard) -> usize {
+    board.queens.len() + board.knights.len() + board.pawns.len()
+}
+
+impl SafeSquares {
+    pub async fn run(self, session: &Session) -> Result {
+        let shows_board = self.marked || self.plain || session.format.is_drawing();
+        let mut printer = session.printer(if shows_board { BoardRow::FORMATS } else { Count::FORMATS })?;
+        let mut boards =
+            if self.contest { contest::read(Lines::open(&self.input)?)? } else { vec![drawn_board(&self.input)?] };
+        let client = session.client().await?;
+        if shows_board {
+            for (board, number) in boards.into_iter().zip(1..) {
+                self.show(&client, board, number, &mut printer).await?;
+            }
+        } else if self.contest {
+            contest::count(&client, boards, &mut printer).await?;
+        } else {
+            let count = client.call(api::CountSafeSquaresRequest { board: boards.pop() }).await?.count;
+            printer.print([Count { count }])?;
+        }
+        printer.finish()
+    }
+
+    /// A board may be a gigabyte of text, so its rows are printed as they come. Only a picture waits for them all.
+    async fn show(&self, client: &Client, board: ChessBoard, number: u32, printer: &mut Printer) -> Result {
+        let is_drawing = printer.format().is_drawing();
+        if is_drawing {
+            check_drawing_size(u64::from(board.rows) * u64::from(board.columns))?;
+        }
+        let mut picture = Picture::new(board.rows, board.columns, format!("board {number}"));
+        let mut indexes = 0..;
+        let mut safe = 0;
+        let pages = client.stream(api::MarkBoardRequest { board: Some(board), plain: self.plain, limit: None });
+        each_page(pages, printer.out.is_terminal(), |page| {
+            let rows = page.rows.into_iter().zip(&mut indexes);
+            let rows = rows.map(|(squares, row)| BoardRow { board: number, row, squares });
+            if is_drawing {
+                safe += rows.map(|row| row.paint(&mut picture)).sum::<usize>();
+                return Ok(());
+            }
+            printer.print(rows)
+        })
+        .await?;
+        if !self.plain {
+            picture.caption = format!("{safe} safe");
+        }
+        if is_drawing { printer.draw(picture) } else { Ok(()) }
+    }
+}
+
+#[derive(Serialize)]
+struct BoardRow {
+    board: u32,
+    row: u32,
+    squares: String,
+}
+
+impl Record for BoardRow {
+    const FORMATS: &[Format] = &[Format::Text, Format::Jsonl, Format::Draw, Format::Svg];
+    type Row = ();
+
+    fn write_text(&self, text: &mut Vec<u8>) -> io::Result<()> {
+        let gap = if self.board > 1 && self.row == 0 { "\n" } else { "" };
+        [gap, &self.squares, "\n"].iter().try_for_each(|part| text.write_all(part.as_bytes()))
+    }
+}
+
+impl BoardRow {
+    /// Returns the number of squares that are left bare.
+    fn paint(&self, picture: &mut Picture) -> usize {
+        for (column, letter) in (0..).zip(self.squares.chars()).filter(|&(_, letter)| letter != '.') {
+            let paint = match letter {
+                '*' => Paint::Attacked,
+                'P' => Paint::Other,
+                _ => Paint::Piece,
+            };
+            picture.put(Square::new(self.row, column), paint, letter);
+        }
+        self.squares.matches('.').count()
+    }
+}
