@@ -10,7 +10,7 @@ use crate::reference::{
 
 const DIGITS: &str = "1=2x2,2=1x2,3=2x1,4=1x1";
 
-fn shapes(text: &str) -> GridNotation {
+pub fn shapes(text: &str) -> GridNotation {
     GridNotation::Shapes(text.parse().unwrap())
 }
 
@@ -129,7 +129,7 @@ fn shapes_can_name_the_labels_that_are_their_own_punctuation() {
 }
 
 /// The case's 20 labels. `label` is given a block's number, the block, and whether the cell is its first.
-fn draw(case: &Case, empty: &str, label: impl Fn(usize, Block, bool) -> String) -> Vec<String> {
+pub fn draw(case: &Case, empty: &str, label: impl Fn(usize, Block, bool) -> String) -> Vec<String> {
     let mut cells = vec![empty.to_owned(); 20];
     for (number, &block) in case.blocks().iter().enumerate() {
         for (row, column) in block.cells() {

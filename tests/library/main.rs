@@ -5,3 +5,4 @@ mod reference;
 
 mod answers;
 mod grids;
+mod labels;

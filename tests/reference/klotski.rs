@@ -247,3 +247,44 @@ pub fn replay(start: &Case, metric: Metric, moves: &[(Block, Square)]) -> Result
     }
     Ok(cases)
 }
+
+/// A caller's own board: a label on each block, which moves with it.
+#[derive(Clone, Debug)]
+pub struct Labelled(pub Vec<(Block, String)>);
+
+impl Labelled {
+    /// With the labels of [`Case::drawing`].
+    pub fn lettered(case: &Case) -> Self {
+        let letters: Vec<char> = case.drawing().chars().filter(|&letter| letter != '/').collect();
+        Self(case.0.iter().map(|&block| (block, letters[index(block.corner)].into())).collect())
+    }
+
+    pub fn case(&self) -> Case {
+        Case::new(self.0.iter().map(|&(block, _)| block).collect())
+    }
+
+    /// Takes the block with this label along a path of cell numbers. Panics unless that is one legal unit, by
+    /// the least of the shortest paths.
+    pub fn play(&mut self, label: &str, path: &[u32], metric: Metric) {
+        let path: Vec<Square> = path.iter().map(|&cell| (cell as i32 / COLUMNS, cell as i32 % COLUMNS)).collect();
+        let case = self.case();
+        let found = self.0.iter_mut().find(|(block, own)| own == label && block.corner == path[0]);
+        let (block, _) = found.unwrap_or_else(|| panic!("no block {label:?} is at the start of {path:?}"));
+        let target = path[path.len() - 1];
+        assert!(case.play(*block, target, metric).is_some(), "{label:?} cannot take {path:?}");
+
+        let mut walks = vec![vec![block.corner]];
+        while walks.iter().all(|walk| walk.last() != Some(&target)) {
+            let longer = |walk: &Vec<Square>| {
+                let corner = walk[walk.len() - 1];
+                let steps = case.moved(*block, corner).targets(Block { corner, ..*block }, Metric::Steps);
+                Vec::from_iter(
+                    steps.into_iter().filter(|step| !walk.contains(step)).map(|step| [walk, &[step][..]].concat()),
+                )
+            };
+            walks = walks.iter().flat_map(longer).collect();
+        }
+        assert_eq!(Some(path), walks.into_iter().filter(|walk| walk.last() == Some(&target)).min());
+        block.corner = target;
+    }
+}

@@ -83,6 +83,11 @@ impl Shape {
     /// The shapes of a skeleton.
     pub(super) const LARGE: [Self; 3] = [Self::Horizontal, Self::Vertical, Self::Big];
 
+    /// The shape with this many rows and columns, if a case can have such a block.
+    pub fn of_size(rows: u32, columns: u32) -> Option<Self> {
+        Self::ALL.into_iter().find(|shape| shape.height() == rows && shape.width() == columns)
+    }
+
     /// The number of columns.
     pub const fn width(self) -> u32 {
         1 + matches!(self, Self::Horizontal | Self::Big) as u32
@@ -182,13 +187,26 @@ impl Board {
         bits & 1 | bits >> 19 & 2 | bits >> 38 & 4
     }
 
-    /// The 2×2, then the other blocks in reading order.
+    /// The shape of the block whose top-left corner is on this cell.
+    pub fn shape_at(self, number: u32) -> Shape {
+        Shape::ALL[self.mark(number) as usize - 1]
+    }
+
+    /// The top-left corners of all blocks.
+    pub fn all_corners(self) -> Cells {
+        self.plane(0) | self.plane(1) | self.plane(2)
+    }
+
+    /// The cell of each block's top-left corner: the 2×2, then the others in reading order.
+    pub fn block_cells(self) -> impl Iterator<Item = u32> {
+        let big = self.corners(Shape::Big);
+        let others = ones((self.all_corners() ^ big).reverse_bits() >> 12).map(|number| number as u32);
+        std::iter::once(first_number(big)).chain(others)
+    }
+
+    /// In the order of [`Board::block_cells`].
     pub fn blocks(self) -> impl Iterator<Item = Block> {
-        let small = (0..20).filter(move |&number| self.mark(number) & 3 != 0);
-        std::iter::once(first_number(self.corners(Shape::Big))).chain(small).map(move |number| Block {
-            shape: Shape::ALL[self.mark(number) as usize - 1],
-            corner: square(cell(number)),
-        })
+        self.block_cells().map(move |number| Block { shape: self.shape_at(number), corner: square(cell(number)) })
     }
 
     pub fn counts(self) -> BlockCounts {

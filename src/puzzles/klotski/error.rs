@@ -1,7 +1,7 @@
 //! Why some text or number names no case, type or group.
 
-use super::{GroupId, Reading, Shape, TypeId};
-use crate::puzzles::grid;
+use super::{GroupId, MAX_LABEL_BYTES, Reading, Shape, TypeId};
+use crate::puzzles::{Square, grid};
 
 /// Why some text or number names no case, type or group.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,6 +56,14 @@ pub enum Error {
     MalformedShape(String),
     #[error("label '{0}' is given a shape twice")]
     RepeatedShapeLabel(String),
+    #[error("the label that starts '{start}' has {bytes} bytes, but the limit is {MAX_LABEL_BYTES}")]
+    LongLabel { start: String, bytes: usize },
+    #[error("block {index} (from 0): {cause}")]
+    Block { index: usize, cause: Box<Error> },
+    #[error("a {shape} at {corner} leaves the board, which has rows 0 to 4 and columns 0 to 3")]
+    OffBoard { shape: Shape, corner: Square },
+    #[error("a {shape} at {corner} overlaps an earlier block")]
+    Overlap { shape: Shape, corner: Square },
     #[error("there is no type {0}: types are 0 to 202")]
     UnknownType(u32),
     #[error("a group is written TYPE-PATTERN and a toward letter, like 169-0u")]

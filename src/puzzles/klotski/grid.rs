@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::{
-    Block, CommonCode, Error, Shapes,
+    CommonCode, Error, Layout, Shapes,
     board::{Board, Cells, Shape, cell, down, first_number, right},
+    layout::LETTERS,
 };
 use crate::puzzles::grid::{BLANK, Grid, Reader, excerpt};
 
@@ -40,29 +41,6 @@ impl fmt::Display for Reading {
     }
 }
 
-/// A case together with the labels that its author gave to the blocks.
-///
-/// ```
-/// use puzzled::klotski::{Error, GridNotation, Layout};
-///
-/// let layout = Layout::read("[[2,1,1,3],[2,1,1,3],[4,5,5,6],[4,7,8,6],[9,0,0,10]]")?;
-/// assert_eq!(layout.case().to_string(), "1A9BF0C00");
-/// assert_eq!(layout.blocks().last().unwrap().1, "10");
-///
-/// // `44` may be one domino or two singles, so the caller has to say.
-/// let text = "3110/3110/0440/0220/0000";
-/// assert!(matches!(Layout::read(text), Err(Error::AmbiguousGrid(_))));
-/// let shapes = GridNotation::Shapes("1=2x2,2=1x2,3=2x1,4=1x1".parse()?);
-/// assert_eq!(Layout::read_as(text, &shapes)?.case().grid(), "BAA./BAA./.CD./.EE./....");
-/// # Ok::<(), Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Layout {
-    case: CommonCode,
-    /// In the order of [`CommonCode::blocks`].
-    labels: Vec<String>,
-}
-
 impl Layout {
     /// Reads a grid, and works out its notation. White space can be a cell, so do not trim the text.
     ///
@@ -76,36 +54,18 @@ impl Layout {
     /// cases, the error is [`Error::AmbiguousGrid`].
     pub fn read(text: &str) -> Result<Self, Error> {
         let grid = read_cells(text)?;
-        Ok(Self::labelled(Labels::of(&grid, None)?.only_case()?, &grid))
+        Self::from_cells(Labels::of(&grid, None)?.only_case()?, &grid)
     }
 
     /// Reads a grid as [`Layout::read`] does, but in the given notation.
     pub fn read_as(text: &str, notation: &GridNotation) -> Result<Self, Error> {
         let grid = read_cells(text)?;
-        Ok(Self::labelled(read_case(&grid, notation)?, &grid))
+        Self::from_cells(read_case(&grid, notation)?, &grid)
     }
 
-    fn labelled(case: CommonCode, grid: &Grid) -> Self {
-        let label = |Block { corner, .. }| grid.label((4 * corner.row + corner.column) as usize).to_owned();
-        Self { case, labels: case.blocks().map(label).collect() }
-    }
-
-    /// The case, which does not tell blocks of one shape apart.
-    pub fn case(&self) -> CommonCode {
-        self.case
-    }
-
-    /// The 2×2, then the other blocks in reading order, each with the label of its top-left cell. Blocks
-    /// share a label if they do in the grid.
-    pub fn blocks(&self) -> impl Iterator<Item = (Block, &str)> {
-        self.case.blocks().zip(self.labels.iter().map(String::as_str))
-    }
-}
-
-/// Labels the blocks as [`CommonCode::grid`] does.
-impl From<CommonCode> for Layout {
-    fn from(case: CommonCode) -> Self {
-        Self { case, labels: case.lettered_blocks().map(|(_, letter)| char::from(letter).into()).collect() }
+    /// Each block takes the label of its top-left cell.
+    fn from_cells(case: CommonCode, grid: &Grid) -> Result<Self, Error> {
+        Self::new(case, |cell| grid.label(cell))
     }
 }
 
@@ -119,16 +79,12 @@ impl CommonCode {
     /// The grid, with `/` between rows. The 2×2 is `A`, and the other blocks follow in reading order.
     pub fn grid(self) -> String {
         let mut grid = *b"..../..../..../..../....";
-        for (block, letter) in self.lettered_blocks() {
+        for (block, letter) in self.blocks().zip(LETTERS.bytes()) {
             for row in block.corner.row..block.corner.row + block.shape.height() {
                 grid[(5 * row + block.corner.column) as usize..][..block.shape.width() as usize].fill(letter);
             }
         }
         grid.into_iter().map(char::from).collect()
-    }
-
-    fn lettered_blocks(self) -> impl Iterator<Item = (Block, u8)> {
-        self.blocks().zip(b'A'..)
     }
 }
 

@@ -47,14 +47,17 @@ mod grid;
 mod groups;
 mod halves;
 mod ids;
+mod layout;
 mod list;
 mod members;
 mod move_table;
+mod path;
 mod patterns;
 mod ranks;
 mod regions;
 mod search;
 mod shapes;
+mod shortest_paths;
 mod skeletons;
 mod slide;
 mod solve;
@@ -64,9 +67,11 @@ pub use board::{Block, Shape};
 pub use code::CommonCode;
 pub use error::Error;
 pub use explore::{Exploration, Extent, Reached};
-pub use grid::{GridNotation, Layout, Reading};
+pub use grid::{GridNotation, Reading};
 pub use ids::{BlockCounts, CaseInfo, GroupId, TypeId};
+pub use layout::{LabelledMove, Layout, MAX_LABEL_BYTES};
 pub use list::{CaseList, Cases, Difficulty, Length, ListedCase, Scope, Selection};
+pub use path::Path;
 pub use patterns::{Group, MirrorType, Toward};
 pub use shapes::Shapes;
 pub use slide::Metric;
@@ -74,8 +79,8 @@ pub use solve::{BlockMove, Goal, Solution, solve};
 pub use tables::Tables;
 pub(crate) use {
     ids::Family,
-    solve::{search_far, search_near},
-    tables::TableKey,
+    shortest_paths::ShortestPaths,
+    tables::{TableKey, typed},
 };
 
 /// In [`Cases::lengths`], the length of a case that cannot be solved.

@@ -24,8 +24,7 @@ impl FromStr for Shapes {
         let parse = |entry: &str| {
             let (label, size) = entry.rsplit_once('=')?;
             let (rows, columns) = size.split_once(['x', 'X', '×'])?;
-            let size = (rows.trim().parse().ok()?, columns.trim().parse().ok()?);
-            let shape = Shape::ALL.into_iter().find(|shape| (shape.height(), shape.width()) == size)?;
+            let shape = Shape::of_size(rows.trim().parse().ok()?, columns.trim().parse().ok()?)?;
             (!label.trim().is_empty()).then(|| (label.trim().to_owned(), shape))
         };
         let mut shapes = Self(Vec::new());

@@ -1,14 +1,12 @@
-//! Shortest solutions. There are three ways to find distances to the goal: a table and two searches. Each ends
-//! in the same walk from the start, always to the least case that is nearer, so all give the same solution.
+//! Goals, and shortest solutions to them.
 
 use rustc_hash::FxHashSet;
 
 use super::{
-    CommonCode, Error, Metric, Shape, UNSOLVABLE,
+    CommonCode, Error, LabelledMove, Layout, Metric, Shape, ShortestPaths,
     board::{ALL, Board, cell, square},
-    case_index::CaseIndex,
-    distances::Distances,
-    search::{DenseSearch, HashSearch, TooMany},
+    layout::Tracker,
+    path::Displacement,
     skeletons::Skeletons,
 };
 use crate::{
@@ -41,7 +39,17 @@ impl Goal {
         Self(Target::Case(code.board()))
     }
 
-    fn is_met(self, board: Board) -> bool {
+    /// Whether the goal is a case with other blocks than this board's.
+    pub(super) fn has_other_blocks(self, board: Board) -> bool {
+        matches!(self.0, Target::Case(case) if case.counts() != board.counts())
+    }
+
+    /// Whether the goal is as far from any board as from its horizontal mirror.
+    pub(super) fn is_central(self) -> bool {
+        matches!(self.0, Target::Cell(number) if number % 4 == 1)
+    }
+
+    pub(super) fn is_met(self, board: Board) -> bool {
         match self.0 {
             Target::Cell(number) => board.corners(Shape::Big) == cell(number),
             Target::Case(case) => board == case,
@@ -76,7 +84,7 @@ pub struct BlockMove {
 /// Of the shortest solutions, the one whose sequence of codes is least.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Solution {
-    boards: Vec<Board>,
+    cases: Vec<(CommonCode, Board)>,
     /// Every goal case as near as this solution's, in ascending order, if asked for.
     pub nearest_goals: Vec<CommonCode>,
 }
@@ -84,133 +92,70 @@ pub struct Solution {
 impl Solution {
     /// The start, then the case after each move.
     pub fn cases(&self) -> impl Iterator<Item = CommonCode> {
-        self.boards.iter().map(|board| board.code())
+        self.cases.iter().map(|&(code, _)| code)
     }
 
     /// The moves in order. Their number is the solution's length.
     pub fn moves(&self) -> impl ExactSizeIterator<Item = BlockMove> {
-        self.boards.windows(2).map(|pair| {
-            let left = |from: Board, to: Board, shape| from.corners(shape) & !to.corners(shape);
-            let shape =
-                Shape::ALL.into_iter().find(|&shape| left(pair[0], pair[1], shape) != 0).expect("a block moved");
-            BlockMove {
-                shape,
-                source: square(left(pair[0], pair[1], shape)),
-                target: square(left(pair[1], pair[0], shape)),
-            }
+        self.cases.array_windows().map(|&[(_, before), (_, after)]| {
+            let Displacement { shape, source, target } = Displacement::between(before, after);
+            BlockMove { shape, source: square(source), target: square(target) }
         })
+    }
+
+    /// The moves in order, each with its path and the label that its block has in `start`.
+    ///
+    /// ```
+    /// use puzzled::klotski::{self, Goal, Layout, Metric};
+    ///
+    /// let layout = Layout::read("..../..../.KK./.KK./.p..")?;
+    /// let solution = klotski::solve(layout.case(), Metric::Moves, Goal::STANDARD).unwrap();
+    /// let last = solution.labelled_moves(&layout).last().unwrap();
+    /// assert_eq!((last.label, last.path.cells()), ("K", &[9, 13][..]));
+    /// # Ok::<(), klotski::Error>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `start` is not a layout of the case that was solved.
+    pub fn labelled_moves<'a>(&self, start: &'a Layout) -> impl ExactSizeIterator<Item = LabelledMove<'a>> {
+        let mut blocks = Tracker::new(start, self.cases[0]);
+        self.cases[1..].iter().map(move |&(_, board)| blocks.advance(board))
     }
 }
 
-/// `remaining` gives a board's distance to the goal. It may leave out boards that are on no shortest
-/// solution from the start.
-async fn walk(
-    start: Board,
-    metric: Metric,
-    with_nearest: bool,
-    remaining: impl Fn(Board) -> Option<u16>,
-) -> Option<Solution> {
-    let length = remaining(start)?;
-    let downhill = |board: Board, left: u16, found: &mut dyn FnMut(Board)| {
-        board.neighbours(metric, |neighbour| {
-            if remaining(neighbour) == Some(left) {
-                found(neighbour);
-            }
-        })
-    };
-
-    let mut boards = vec![start];
-    for left in (0..length).rev() {
-        let mut least = None;
-        downhill(boards[boards.len() - 1], left, &mut |next| {
-            least = least.into_iter().chain([(next.code(), next)]).min()
-        });
-        boards.push(least.expect("a shortest solution goes on").1);
-    }
-
-    let mut nearest_goals = Vec::new();
-    if with_nearest {
-        let mut layer = FxHashSet::from_iter([start]);
+impl ShortestPaths {
+    /// Walks from the start, always to the least case that is nearer to the goal.
+    pub(crate) async fn solution(&self, with_nearest: bool) -> Option<Solution> {
+        let length = self.length()?;
+        let mut cases = Vec::with_capacity(usize::from(length) + 1);
+        cases.push(self.start);
         for left in (0..length).rev() {
-            for board in std::mem::take(&mut layer) {
-                downhill(board, left, &mut |next| _ = layer.insert(next));
-                pause().await;
-            }
+            let mut least = None;
+            self.next_boards(cases[cases.len() - 1].1, left, |next| {
+                least = least.into_iter().chain([(next.code(), next)]).min()
+            });
+            cases.push(least.expect("a shortest solution goes on"));
         }
-        nearest_goals.extend(layer.into_iter().map(Board::code));
-        nearest_goals.sort_unstable();
-    }
-    Some(Solution { boards, nearest_goals })
-}
 
-impl Distances {
-    /// Solves a case of this table's family and metric, to the standard goal.
-    pub(crate) async fn solve(&self, start: CommonCode, metric: Metric, with_nearest: bool) -> Option<Solution> {
-        let skeletons = CaseIndex::get().skeletons(start.family());
-        let remaining =
-            |board| Some(self.0[skeletons.slot(board)]).filter(|&length| length != UNSOLVABLE).map(u16::from);
-        walk(start.board(), metric, with_nearest, remaining).await
+        let mut nearest_goals = Vec::new();
+        if with_nearest {
+            let mut layer = FxHashSet::from_iter([self.start.1]);
+            for left in (0..length).rev() {
+                for board in std::mem::take(&mut layer) {
+                    self.next_boards(board, left, |next| _ = layer.insert(next));
+                    pause().await;
+                }
+            }
+            nearest_goals.extend(layer.into_iter().map(Board::code));
+            nearest_goals.sort_unstable();
+        }
+        Some(Solution { cases, nearest_goals })
     }
 }
 
 /// A shortest solution, if there is any. This searches afresh, which takes milliseconds. For many cases,
 /// [`Tables::solve`](super::Tables::solve) gives the same solutions faster.
 pub fn solve(start: CommonCode, metric: Metric, goal: Goal) -> Option<Solution> {
-    by_search(start, metric, goal, false)
-}
-
-pub(super) fn by_search(start: CommonCode, metric: Metric, goal: Goal, with_nearest: bool) -> Option<Solution> {
-    finish(search_near(start, metric, goal, with_nearest))
-        .unwrap_or_else(|TooMany| finish(search_far(start, metric, goal, with_nearest)))
-}
-
-/// Solves by a search outwards from the start, which gives up after a millisecond or two.
-pub(crate) async fn search_near(
-    start: CommonCode,
-    metric: Metric,
-    goal: Goal,
-    with_nearest: bool,
-) -> Result<Option<Solution>, TooMany> {
-    let start = start.board();
-    let folded = match goal.0 {
-        Target::Case(case) if case.counts() != start.counts() => return Ok(None),
-        Target::Case(_) => false,
-        // A goal in the middle is as far from a board as from its mirror, which halves the search.
-        Target::Cell(number) => number % 4 == 1,
-    };
-    let mut search = HashSearch::new(start, metric, folded);
-    while !search.boards[search.last_layer()].iter().any(|&board| goal.is_met(board)) {
-        if !search.advance()? {
-            return Ok(None);
-        }
-    }
-
-    // Back from the goals, layer by layer: the boards on shortest solutions.
-    let mut is_on_solution = vec![false; search.boards.len()];
-    search.last_layer().for_each(|index| is_on_solution[index] = goal.is_met(search.boards[index]));
-    for layer in search.layers.iter().rev() {
-        for index in layer.clone() {
-            if is_on_solution[index] {
-                search.boards[index].neighbours(metric, |neighbour| {
-                    if let Some(earlier) = search.index_of(neighbour).filter(|&index| index < layer.start) {
-                        is_on_solution[earlier] = true;
-                    }
-                });
-            }
-        }
-    }
-    let length = search.layers.len() as u16 - 1;
-    let remaining = |board| {
-        search.index_of(board).filter(|&index| is_on_solution[index]).map(|index| length - search.depth_at(index))
-    };
-    Ok(walk(start, metric, with_nearest, remaining).await)
-}
-
-/// Solves by a dense search outwards from the goal, which must have the start's blocks if it is a case.
-pub(crate) async fn search_far(start: CommonCode, metric: Metric, goal: Goal, with_nearest: bool) -> Option<Solution> {
-    let skeletons = CaseIndex::get().skeletons(start.family());
-    let start = start.board();
-    let goals = goal.slots(skeletons, move |singles| singles == u32::from(start.counts().single));
-    let search = DenseSearch::new(skeletons, metric, goals, |search| search.depth_of(start).is_some()).await;
-    walk(start, metric, with_nearest, |board| search.depth_of(board)).await
+    finish(ShortestPaths::search(start, metric, goal).solution(false))
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{
     CaseInfo, CaseList, CommonCode, Error, Family, Goal, Group, GroupId, Length, ListedCase, Metric, Selection,
-    Solution, TypeId,
+    ShortestPaths, Solution, TypeId,
     case_index::{CaseIndex, Slot},
     distances::Distances,
     groups::Groups,
@@ -72,7 +72,7 @@ impl work::TableKey for TableKey {
     }
 }
 
-fn typed<T: Send + Sync + 'static>(table: Table) -> Arc<T> {
+pub(crate) fn typed<T: Send + Sync + 'static>(table: Table) -> Arc<T> {
     table.downcast().expect("a key builds its own kind of table")
 }
 
@@ -129,7 +129,7 @@ impl Tables {
         self.of(family).members.get_or_init(|| self.build(Members::build(self.groups(family))))
     }
 
-    pub(crate) fn distances(&self, family: Family, metric: Metric) -> &Arc<Distances> {
+    pub(super) fn distances(&self, family: Family, metric: Metric) -> &Arc<Distances> {
         self.of(family).distances[metric as usize].get_or_init(|| self.build(Distances::build(family, metric)))
     }
 
@@ -224,9 +224,13 @@ impl Tables {
     ///
     /// The standard goal uses a table, which makes later cases with the same dominoes take microseconds.
     pub fn solve(&self, start: CommonCode, metric: Metric, goal: Goal, with_nearest_goals: bool) -> Option<Solution> {
+        finish(self.shortest_paths(start, metric, goal).solution(with_nearest_goals))
+    }
+
+    fn shortest_paths(&self, start: CommonCode, metric: Metric, goal: Goal) -> ShortestPaths {
         if goal == Goal::STANDARD {
-            return finish(self.distances(start.family(), metric).solve(start, metric, with_nearest_goals));
+            return ShortestPaths::from_table(start, metric, self.distances(start.family(), metric).clone());
         }
-        super::solve::by_search(start, metric, goal, with_nearest_goals)
+        ShortestPaths::search(start, metric, goal)
     }
 }

@@ -3,16 +3,18 @@
 mod cases;
 mod describe;
 mod groups;
+mod notation;
 mod solve;
 
 use std::{sync::Arc, time::Duration};
 
+use self::notation::{case, layout};
 use super::{Context, Error, error::InField};
 use crate::{
-    api::{self, case::Notation},
+    api,
     digits::hex_digits,
     engine::Engine,
-    klotski::{BlockCounts, CaseInfo, CommonCode, Metric, TableKey, Tables},
+    klotski::{BlockCounts, CommonCode, Metric, TableKey, Tables},
 };
 
 /// Builds the tables in the background, as far as they fit their budget.
@@ -23,22 +25,6 @@ pub(crate) fn preload(engine: &Arc<Engine>) {
 /// Takes tables from the worker's cache. They stay there for as long as they are held.
 async fn tables(context: &Context, keys: impl IntoIterator<Item = TableKey>) -> Result<Tables, Error> {
     Ok(Tables::holding(context.call.tables(keys).await?))
-}
-
-/// Reads a case in any notation.
-async fn case(context: &Context, case: Option<&api::Case>, field: impl std::fmt::Display) -> Result<CommonCode, Error> {
-    let missing = || Error::invalid(&field, "give the case as a grid, common_code, short_code, raw_code or info");
-    let (code, notation) = match case.and_then(|case| case.notation.as_ref()).ok_or_else(missing)? {
-        Notation::Grid(text) => (CommonCode::from_grid(text), "grid"),
-        Notation::CommonCode(text) => (text.trim().parse(), "common_code"),
-        Notation::ShortCode(text) => (CommonCode::from_short(text.trim()), "short_code"),
-        Notation::RawCode(text) => (CommonCode::from_raw_hex(text.trim()), "raw_code"),
-        Notation::Info(text) => match text.trim().parse::<CaseInfo>() {
-            Ok(info) => (tables(context, [TableKey::Members(info.group.type_id().family())]).await?.code(info), "info"),
-            Err(error) => (Err(error), "info"),
-        },
-    };
-    code.in_field(format_args!("{field}.{notation}"))
 }
 
 fn metric(metric: i32) -> Result<Metric, Error> {

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::{case, metric, pack, pack_codes, tables, text, write_over};
+use super::{case, layout, metric, pack, pack_codes, text, write_over};
 use crate::{
     api::{self, solve_request},
     digits::hex_digits,
     engine::MIB,
     klotski::{
-        BlockMove, CommonCode, Exploration, Extent, Goal, Metric, Reached, Shape, Solution, TableKey, search_far,
-        search_near,
+        CommonCode, Exploration, Extent, Goal, LabelledMove, MAX_LABEL_BYTES, Metric, Reached, ShortestPaths, TableKey,
+        typed,
     },
     service::{Context, Encoded, Error, Source, Streaming, Unary, error::InField, list},
     work::TableKey as _,
@@ -17,6 +17,10 @@ use crate::{
 
 /// The most that a search by hashing holds.
 const NEAR_SEARCH_BYTES: usize = MIB / 2;
+/// What a move of an answer takes, before and after it is encoded.
+const MOVE_BYTES: usize = 256 + 2 * MAX_LABEL_BYTES;
+/// More than the steps between any two cases.
+const MOST_MOVES: usize = 512;
 /// An answer leaves within this time. A build that began sooner would compete with it.
 const ANSWER_TIME: Duration = Duration::from_millis(2);
 
@@ -28,65 +32,70 @@ fn far_search_bytes(start: CommonCode) -> usize {
 }
 
 /// All three ways give the same answer, so the choice is only about time.
-async fn solve(
+async fn shortest_paths(
     context: &mut Context,
     start: CommonCode,
     metric: Metric,
     goal: Goal,
-    with_nearest: bool,
-) -> Result<Option<Solution>, Error> {
+) -> Result<ShortestPaths, Error> {
     let is_standard = goal == Goal::STANDARD;
     let table = TableKey::Distances(start.family(), metric);
     // A table takes many times as long as one search, and then makes all later ones quick.
     let is_one_of_many = context.batch_len.is_some_and(|items| items > 1);
     if !(is_standard && (is_one_of_many || context.call.engine.tables.ready(table).is_some())) {
         context.reserve(NEAR_SEARCH_BYTES).await?;
-        if let Ok(solution) = search_near(start, metric, goal, with_nearest).await {
+        if let Ok(paths) = ShortestPaths::search_near(start, metric, goal) {
             if is_standard {
                 context.call.engine.preload(vec![table], ANSWER_TIME);
             }
-            return Ok(solution);
+            return Ok(paths);
         }
     }
     if !is_standard {
         context.reserve(far_search_bytes(start)).await?;
-        return Ok(search_far(start, metric, goal, with_nearest).await);
+        return Ok(Box::pin(ShortestPaths::search_far(start, metric, goal)).await);
     }
-    Ok(tables(context, [table]).await?.distances(start.family(), metric).solve(start, metric, with_nearest).await)
+    let (_, distances) = context.call.tables([table]).await?.pop().expect("one table was asked for");
+    Ok(ShortestPaths::from_table(start, metric, typed(distances)))
 }
 
-fn block_move(BlockMove { shape, source, target }: BlockMove) -> api::BlockMove {
-    let shape = match shape {
-        Shape::Horizontal => api::BlockShape::Horizontal,
-        Shape::Vertical => api::BlockShape::Vertical,
-        Shape::Single => api::BlockShape::Single,
-        Shape::Big => api::BlockShape::Big,
-    };
-    api::BlockMove { shape: shape.into(), source: Some(source.into()), target: Some(target.into()) }
+async fn goal(context: &Context, target: Option<solve_request::Target>) -> Result<Goal, Error> {
+    Ok(match target {
+        None => Goal::STANDARD,
+        Some(solve_request::Target::GoalCell(cell)) => Goal::cell(cell).in_field("goal_cell")?,
+        Some(solve_request::Target::GoalCase(goal)) => Goal::case(case(context, Some(&goal), "goal_case").await?),
+    })
+}
+
+fn block_move(LabelledMove { label, shape, path }: LabelledMove) -> api::BlockMove {
+    api::BlockMove {
+        shape: api::BlockShape::from(shape).into(),
+        source: Some(path.source().into()),
+        target: Some(path.target().into()),
+        label: label.into(),
+        path: path.cells().iter().map(|&cell| cell.into()).collect(),
+    }
 }
 
 impl Unary for api::SolveRequest {
     type Response = api::SolveResponse;
 
     fn memory(&self) -> usize {
-        if self.with_nearest_goals { 4 * MIB } else { MIB / 32 }
+        MOST_MOVES * MOVE_BYTES + if self.with_nearest_goals { 4 * MIB } else { 0 }
     }
 
     async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
-        let start = case(context, self.start.as_ref(), "start").await?;
+        let start = layout(context, self.start.as_ref(), "start").await?;
         let metric = metric(self.metric)?;
-        let goal = match &self.target {
-            None => Goal::STANDARD,
-            Some(solve_request::Target::GoalCell(cell)) => Goal::cell(*cell).in_field("goal_cell")?,
-            Some(solve_request::Target::GoalCase(goal)) => Goal::case(case(context, Some(goal), "goal_case").await?),
-        };
-        let Some(solution) = solve(context, start, metric, goal, self.with_nearest_goals).await? else {
+        let goal = goal(context, self.target).await?;
+        let paths = shortest_paths(context, start.case(), metric, goal).await?;
+        let Some(solution) = paths.solution(self.with_nearest_goals).await else {
             return Ok(api::SolveResponse::default());
         };
         Ok(api::SolveResponse {
             solvable: true,
             length: Some(solution.moves().len() as u32),
-            moves: solution.moves().map(block_move).collect(),
+            moves: solution.labelled_moves(&start).map(block_move).collect(),
             cases: solution.cases().map(text).collect(),
             nearest_goals: solution.nearest_goals.iter().copied().map(text).collect(),
         })

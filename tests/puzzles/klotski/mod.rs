@@ -4,6 +4,7 @@ mod cases;
 mod codes;
 mod explore;
 mod groups;
+mod labels;
 mod solve;
 
 use fastrand::Rng;

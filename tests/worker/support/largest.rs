@@ -28,6 +28,20 @@ fn info(text: &str) -> Option<api::Case> {
     Some(api::Case { notation: Some(api::case::Notation::Info(text.into())) })
 }
 
+fn block_list(blocks: Vec<api::CaseBlock>) -> Option<api::Case> {
+    Some(api::Case { notation: Some(api::case::Notation::BlockList(api::BlockList { blocks })) })
+}
+
+/// A case with the longest solution, and the longest labels.
+fn hardest_with_ids() -> Option<api::Case> {
+    let block = |block: puzzled::klotski::Block| api::CaseBlock {
+        id: "x".repeat(puzzled::klotski::MAX_LABEL_BYTES),
+        shape: api::BlockShape::from(block.shape).into(),
+        position: Some(block.corner.into()),
+    };
+    block_list("4FEA13400".parse::<puzzled::klotski::CommonCode>().unwrap().blocks().map(block).collect())
+}
+
 /// Each one-answer request, with the most copies that a batch of it should hold.
 fn one_answer() -> Vec<(Request, usize)> {
     let describe = |cases| Request::DescribeCases(api::DescribeCasesRequest { cases });
@@ -61,6 +75,9 @@ fn one_answer() -> Vec<(Request, usize)> {
         (Request::Solve(solve(info("58-0x-0"), info("58-0x-900000").map(api::solve_request::Target::GoalCase))), 2),
         (Request::Solve(solve(Some(calls::case(calls::CLASSIC)), None)), 100),
         (Request::Solve(solve(info(&"9".repeat(FULL)), None)), 1),
+        (Request::Solve(solve(hardest_with_ids(), None)), 400),
+        (Request::Solve(solve(block_list(empty()), None)), 1),
+        (describe(vec![block_list(vec![api::CaseBlock::default()]).unwrap(); FULL / 6]), 1),
         (Request::CountCases(api::CountCasesRequest { scope: type_58, difficulty: solvable, metric: 0 }), 4),
         (Request::ListTypes(api::ListTypesRequest {}), 200),
         (Request::DescribeGroup(api::DescribeGroupRequest { group: "x".repeat(FULL) }), 1),
