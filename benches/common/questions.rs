@@ -33,7 +33,7 @@ impl Unary {
         by_method! {
             MovesService: CountCombinations;
             QueensService: CountSolutions;
-            KlotskiService: CountCases ListTypes DescribeGroup DescribeCases ConvertCases Solve;
+            KlotskiService: CountCases ListTypes DescribeGroup DescribeCases ConvertCases Solve Hint;
             BlokusService: ValidateBoard;
             SafeSquaresService: CountSafeSquares;
         }
@@ -96,6 +96,7 @@ pub fn figure(answer: &Answer) -> u64 {
             answer.packed_cases.as_chunks().0.iter().map(|&packed| u64::from_le_bytes(packed) % (1 << 32)).sum()
         }
         Answer::Solve(answer) => answer.moves.len() as u64,
+        Answer::Hint(answer) => answer.length().into(),
         Answer::ValidateBoard(answer) => (answer.pieces.len() + answer.violations.len()) as u64,
         Answer::CountSafeSquares(answer) => answer.count,
         Answer::Error(error) => panic!("an item failed: {}", error.message),

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    CaseInfo, CaseList, CommonCode, Error, Family, Goal, Group, GroupId, Length, ListedCase, Metric, Selection,
+    CaseInfo, CaseList, CommonCode, Error, Family, Goal, Group, GroupId, Hint, Length, ListedCase, Metric, Selection,
     ShortestPaths, Solution, TypeId,
     case_index::{CaseIndex, Slot},
     distances::Distances,
@@ -225,6 +225,11 @@ impl Tables {
     /// The standard goal uses a table, which makes later cases with the same dominoes take microseconds.
     pub fn solve(&self, start: CommonCode, metric: Metric, goal: Goal, with_nearest_goals: bool) -> Option<Solution> {
         finish(self.shortest_paths(start, metric, goal).solution(with_nearest_goals))
+    }
+
+    /// Every move that begins a shortest solution, if there is any. It uses the same tables as [`Tables::solve`].
+    pub fn hint(&self, start: CommonCode, metric: Metric, goal: Goal) -> Option<Hint> {
+        self.shortest_paths(start, metric, goal).hint()
     }
 
     fn shortest_paths(&self, start: CommonCode, metric: Metric, goal: Goal) -> ShortestPaths {

@@ -1,10 +1,10 @@
-//! `Solve` and `Explore`.
+//! `Solve`, `Hint` and `Explore`.
 
 use std::time::Duration;
 
 use super::{case, layout, metric, pack, pack_codes, text, write_over};
 use crate::{
-    api::{self, solve_request},
+    api::{self, hint_request, solve_request},
     digits::hex_digits,
     engine::MIB,
     klotski::{
@@ -99,6 +99,30 @@ impl Unary for api::SolveRequest {
             cases: solution.cases().map(text).collect(),
             nearest_goals: solution.nearest_goals.iter().copied().map(text).collect(),
         })
+    }
+}
+
+impl Unary for api::HintRequest {
+    type Response = api::HintResponse;
+
+    fn memory(&self) -> usize {
+        // The most moves are those of 8 singles that can each reach 8 empty cells, and of the 2×2.
+        (8 * 8 + 11) * MOVE_BYTES
+    }
+
+    async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
+        let start = layout(context, self.start.as_ref(), "start").await?;
+        let metric = metric(self.metric)?;
+        let target = self.target.map(|target| match target {
+            hint_request::Target::GoalCell(cell) => solve_request::Target::GoalCell(cell),
+            hint_request::Target::GoalCase(case) => solve_request::Target::GoalCase(case),
+        });
+        let goal = goal(context, target).await?;
+        let Some(hint) = shortest_paths(context, start.case(), metric, goal).await?.hint() else {
+            return Ok(api::HintResponse::default());
+        };
+        let moves = hint.labelled_moves(&start).map(block_move).collect();
+        Ok(api::HintResponse { solvable: true, length: Some(hint.length()), moves })
     }
 }
 

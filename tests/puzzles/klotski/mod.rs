@@ -4,6 +4,7 @@ mod cases;
 mod codes;
 mod explore;
 mod groups;
+mod hint;
 mod labels;
 mod solve;
 

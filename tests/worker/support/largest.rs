@@ -54,6 +54,7 @@ fn one_answer() -> Vec<(Request, usize)> {
     let queens = |forbidden| api::CountSolutionsRequest { n: 12, forbidden, ..Default::default() };
     let moves = |pieces| Request::CountCombinations(api::CountCombinationsRequest { pieces, ..Default::default() });
     let solve = |start, target| api::SolveRequest { start, target, with_nearest_goals: true, ..Default::default() };
+    let hint = |start, target| Request::Hint(api::HintRequest { start, target, metric: 0 });
     let solvable = Some(api::Difficulty { solvable: Some(true), ..Default::default() });
     let type_58 = Some(api::count_cases_request::Scope::TypeId(58));
     let lone_singles = (0..256).map(|row| if row % 2 == 0 { "X.".repeat(128) } else { ".".repeat(256) }).collect();
@@ -78,6 +79,9 @@ fn one_answer() -> Vec<(Request, usize)> {
         (Request::Solve(solve(hardest_with_ids(), None)), 400),
         (Request::Solve(solve(block_list(empty()), None)), 1),
         (describe(vec![block_list(vec![api::CaseBlock::default()]).unwrap(); FULL / 6]), 1),
+        (hint(info("58-0x-0"), info("58-0x-900000").map(api::hint_request::Target::GoalCase)), 2),
+        (hint(hardest_with_ids(), None), 4000),
+        (hint(block_list(empty()), None), 1),
         (Request::CountCases(api::CountCasesRequest { scope: type_58, difficulty: solvable, metric: 0 }), 4),
         (Request::ListTypes(api::ListTypesRequest {}), 200),
         (Request::DescribeGroup(api::DescribeGroupRequest { group: "x".repeat(FULL) }), 1),
@@ -94,6 +98,7 @@ fn alone(request: &Request) -> Call {
         Request::DescribeCases(request) => ("KlotskiService/DescribeCases", request.encode_to_vec()),
         Request::ConvertCases(request) => ("KlotskiService/ConvertCases", request.encode_to_vec()),
         Request::Solve(request) => ("KlotskiService/Solve", request.encode_to_vec()),
+        Request::Hint(request) => ("KlotskiService/Hint", request.encode_to_vec()),
         Request::ValidateBoard(request) => ("BlokusService/ValidateBoard", request.encode_to_vec()),
         Request::CountSafeSquares(request) => ("SafeSquaresService/CountSafeSquares", request.encode_to_vec()),
     };
