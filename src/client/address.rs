@@ -78,7 +78,7 @@ impl Address {
         Ok(address)
     }
 
-    pub async fn resolve(&self) -> io::Result<impl Iterator<Item = SocketAddr>> {
+    pub async fn resolve(&self) -> io::Result<impl Iterator<Item = SocketAddr> + use<>> {
         tokio::net::lookup_host(self.host_and_port.clone()).await
     }
 

@@ -62,6 +62,7 @@ impl Worker {
     }
 
     /// A batch is a job only while it has items to answer.
+    #[expect(clippy::extra_unused_type_parameters, reason = "`service!` calls every kind of method alike")]
     async fn bidirectional<R>(
         &self,
         request: Request<tonic::Streaming<Bytes>>,

@@ -74,6 +74,7 @@ async fn by_itself(client: &Client, request: Asked) -> Reply {
         DescribeCases,
         ConvertCases,
         Solve,
+        Hint,
         ValidateBoard,
         CountSafeSquares
     );
