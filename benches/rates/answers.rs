@@ -43,6 +43,7 @@ pub fn rows() -> Vec<Row> {
         [klotski_describe(1), klotski_describe(5000)],
         [klotski_convert(1), klotski_convert(262_144)],
         [klotski_solve(CLASSIC, None), klotski_solve("4FEA13400", Some(14))],
+        [klotski_hint(CLASSIC, None), klotski_hint("4FEA13400", Some(14))],
         [blokus_check(20), blokus_check(256)],
         [safe_squares(8, 6), safe_squares(1000, 30_000)],
     ];
@@ -138,6 +139,15 @@ fn klotski_solve(start: &'static str, goal_cell: Option<u32>) -> Feature {
         move || TABLES.solve(start.parse().unwrap(), Metric::Moves, goal, false).unwrap().moves().len() as u64;
     let option = goal_cell.map(|cell| format!(" --goal-cell {cell}")).unwrap_or_default();
     plain(format!("klotski solve {start}{option}"), question, library)
+}
+
+fn klotski_hint(start: &'static str, goal_cell: Option<u32>) -> Feature {
+    let target = goal_cell.map(api::hint_request::Target::GoalCell);
+    let question = Question::Hint(api::HintRequest { start: Some(api_case(start)), target, ..Default::default() });
+    let goal = goal_cell.map_or(Goal::STANDARD, |cell| Goal::cell(cell).unwrap());
+    let library = move || TABLES.hint(start.parse().unwrap(), Metric::Moves, goal).unwrap().length().into();
+    let option = goal_cell.map(|cell| format!(" --goal-cell {cell}")).unwrap_or_default();
+    plain(format!("klotski hint {start}{option}"), question, library)
 }
 
 fn klotski_describe(cases: usize) -> Feature {

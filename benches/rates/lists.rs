@@ -65,6 +65,8 @@ pub fn rows() -> Vec<Row> {
         klotski_cases(Some(196)),
         klotski_cases(Some(58)),
         klotski_cases(None).packed_only(),
+        klotski_sample(10),
+        klotski_sample(1_000_000),
         klotski_groups(196),
         klotski_groups(164),
         klotski_explore(CLASSIC, 3),
@@ -212,13 +214,26 @@ fn klotski_cases(type_id: Option<u32>) -> Feature {
     };
     let scope = || type_id.map(list_cases_request::Scope::TypeId);
     let request = |encoding| api::ListCasesRequest { scope: scope(), options: options(encoding), ..Default::default() };
-    let read = |page: api::ListCasesResponse, received: &mut Received| {
-        received.add_packed(&page.packed_codes, 8);
-        received.add(page.cases.len(), || pack_codes(page.cases.iter().map(|case| case.common_code.parse().unwrap())));
-    };
     let option = type_id.map(|id| format!(" --type {id}")).unwrap_or_default();
     Feature::new(format!("klotski cases{option}"), library)
-        .with_calls(LIST_CASES, BOTH_ENCODINGS, request, read)
+        .with_calls(LIST_CASES, BOTH_ENCODINGS, request, read_cases)
+        .with_all_formats(8)
+}
+
+fn read_cases(page: api::ListCasesResponse, received: &mut Received) {
+    received.add_packed(&page.packed_codes, 8);
+    received.add(page.cases.len(), || pack_codes(page.cases.iter().map(|case| case.common_code.parse().unwrap())));
+}
+
+fn klotski_sample(size: u64) -> Feature {
+    let library = move |received: &mut Received| {
+        let cases = TABLES.sample(Selection::default(), size, 0).unwrap();
+        received.add_packed(&pack_codes(cases.map(|case| case.code)), 8);
+    };
+    let options = |encoding| Some(api::ListOptions { encoding, sample: Some(size), ..Default::default() });
+    let request = |encoding| api::ListCasesRequest { options: options(encoding), ..Default::default() };
+    Feature::new(format!("klotski cases --sample {size}"), library)
+        .with_calls(LIST_CASES, BOTH_ENCODINGS, request, read_cases)
         .with_all_formats(8)
 }
 

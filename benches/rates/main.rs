@@ -64,6 +64,12 @@ impl Build {
         Self { program, worker, client: Client::connect(address.expect("the worker logs its address")) }
     }
 
+    /// Whether the build knows a feature's command and options. A name with a comma is no command, and all have it.
+    fn has(&self, feature: &str) -> bool {
+        let help = || Command::new(&self.program).args(feature.split(' ')).arg("--help").output().unwrap();
+        feature.contains(',') || help().status.success()
+    }
+
     /// Runs a command, whose arguments are separated by spaces, and hands over its output as it comes.
     fn command(&self, arguments: &str, input: &str, output: impl FnMut(&[u8])) {
         let status = command::run(Command::new(&self.program).args(arguments.split(' ')), input.as_bytes(), output);
@@ -91,7 +97,8 @@ fn benchmark(filter: &Filter) {
 
     let rows = answers::rows().into_iter().chain(lists::rows());
     for row in rows.filter(|row| filter.keeps(&format!("{}: {}", row.feature, row.interface))) {
-        let timed = if row.interface == LIBRARY { &builds[..1] } else { &builds };
+        let is_compared = row.interface != LIBRARY && builds.iter().all(|build| build.has(&row.feature));
+        let timed = if is_compared { &builds } else { &builds[..1] };
         let (items, rates) = measure(&row, timed);
         let comparison = match rates[..] {
             [ours, baseline] => format!(" {} | {:.2} |", with_prefix(baseline), ours / baseline),

@@ -17,6 +17,7 @@ mod moves;
 mod peers;
 mod queens;
 mod row;
+mod shortcuts;
 mod threads;
 
 use common::{Filter, Process, Sample, client::Client};
@@ -27,7 +28,7 @@ fn main() {
 
 fn benchmark(filter: &Filter) {
     row::print_header();
-    let sections = [klotski::rows, queens::rows, moves::rows, batch::rows, threads::rows];
+    let sections = [klotski::rows, queens::rows, moves::rows, batch::rows, shortcuts::rows, threads::rows];
     sections.into_iter().flat_map(|rows| rows()).for_each(|row| row.measure(filter));
 }
 

@@ -1,4 +1,4 @@
-//! What the list commands share: shards, limits and progress.
+//! What the list commands share: shards, limits, samples and progress.
 
 use clap::Args;
 use futures_util::TryStreamExt;
@@ -24,6 +24,12 @@ pub(super) struct ListOptions {
     /// Stop after this many records
     #[arg(long, value_name = "N")]
     limit: Option<u64>,
+    /// List only N records, chosen uniformly at random; they keep the list's order
+    #[arg(long, value_name = "N")]
+    sample: Option<u64>,
+    /// Choose another sample; the same seed always gives the same records [default: 0]
+    #[arg(long, value_name = "S", requires = "sample")]
+    seed: Option<u64>,
 }
 
 /// Gives `take` each page under a progress bar, and returns the last progress.
@@ -50,6 +56,8 @@ impl ListOptions {
         *request.options() = api::ListOptions {
             shard: self.shard.map(Into::into),
             limit: self.limit,
+            sample: self.sample,
+            seed: self.seed.unwrap_or_default(),
             encoding: api::Encoding::Packed.into(),
             ..Default::default()
         };

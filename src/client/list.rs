@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Shard,
-    api::{ListEnd, Page},
+    api::{ListEnd, ListOptions, Page},
 };
 
 /// The pages that are received while the caller works on an earlier one.
@@ -38,11 +38,13 @@ impl Client {
     /// Lists on all workers, in the order that one worker would. If the request names a shard, this lists that shard.
     ///
     /// Each page's progress is that of the whole list. Pages have a resume token only if the list runs as one stream,
-    /// which it does on a single worker, with a limit, or from a token.
+    /// which it does on a single worker, with a limit, as a sample, or from a token.
     pub fn list<L: Listing>(&self, mut request: L) -> Pages<L::Page> {
         let client = self.clone();
         // Parts could not know their share of a limit, and a token is of the shard as a whole.
-        if self.pool.is_single() || request.options().limit.is_some() || !request.options().resume_token.is_empty() {
+        // Each part of a sample would have to take all of it.
+        let ListOptions { limit, resume_token, sample, .. } = request.options();
+        if self.pool.is_single() || limit.is_some() || !resume_token.is_empty() || sample.is_some() {
             spawn_pages(PAGES_AHEAD, |out| async move { Retry::new(&client).run(&mut Part::new(request, out)).await })
         } else {
             spawn_pages(PAGES_AHEAD, |out| spread(client, request, out))
@@ -113,6 +115,9 @@ impl<L: Listing> Part<L> {
             retry.note_progress();
             let Ok(slot) = self.out.reserve().await else { return Ok(()) };
             let progress = page.progress_mut();
+            if self.request.options().sample.is_some() && !progress.sampled {
+                return Err(Status::failed_precondition("the worker is of a release that takes no samples"));
+            }
             self.request.options().resume_token.clone_from(&progress.resume_token);
             self.request.options().limit = limit.map(|limit| limit.saturating_sub(progress.records));
             progress.records += earlier_records;

@@ -29,7 +29,7 @@
 //! |---|---|---|
 //! | [`call`](Client::call) | One worker | Another gets the call |
 //! | [`count`](Client::count), [`track`](Client::track) | All workers | Another resumes that part |
-//! | [`list`](Client::list) | All workers; one if it has a limit or a token | Another resumes that part |
+//! | [`list`](Client::list) | All workers; one if it has a limit or a token, or is a sample | Another resumes that part |
 //! | [`stream`](Client::stream) | One worker | An error, once a response has come |
 //! | [`batch`](Client::batch), [`batches`](Client::batches) | A worker for each batch | Another gets the unanswered items |
 //!

@@ -18,7 +18,7 @@ use std::{
 pub use budget::{Account, Budget, Purpose, Reservation};
 pub use call::Call;
 pub use reclaim::Resource;
-pub use slices::Slices;
+pub use slices::{PoolRunner, Slices};
 pub use stream::{Sink, stream};
 pub use token::{Fingerprint, Position, TokenError};
 use tokio::sync::Semaphore;

@@ -16,7 +16,7 @@ use super::{
     pool::{TURN, Work},
     reclaim::GRACE,
 };
-use crate::work::{Cursor, Divisible, SLICE_BYTES, Slice};
+use crate::work::{Cursor, Divisible, Runner, SLICE_BYTES, Slice, pause};
 
 /// With this many slices in flight at most, a list holds under 16 MiB.
 const MOST_BUFFERED: usize = 10;
@@ -57,9 +57,9 @@ pub struct Slices<J: Divisible> {
 
 impl<J: Divisible> Slices<J> {
     /// For a job whose output is a sum.
-    pub fn of_count(call: Call, job: J, span: Range<Cursor>) -> Self {
+    pub fn of_count(call: Call, job: Arc<J>, span: Range<Cursor>) -> Self {
         Self {
-            job: job.into(),
+            job,
             rest: span,
             limit: u64::MAX,
             record_bytes: None,
@@ -75,7 +75,7 @@ impl<J: Divisible> Slices<J> {
     }
 
     /// For a job whose records take `record_bytes` of memory each.
-    pub fn of_list(call: Call, job: J, span: Range<Cursor>, record_bytes: usize, limit: Option<u64>) -> Self {
+    pub fn of_list(call: Call, job: Arc<J>, span: Range<Cursor>, record_bytes: usize, limit: Option<u64>) -> Self {
         let count = Self::of_count(call, job, span);
         let depth = count.depth.min(MOST_BUFFERED);
         Self { limit: limit.unwrap_or(u64::MAX), record_bytes: Some(record_bytes), depth, ..count }
@@ -193,5 +193,31 @@ impl<J: Divisible> Slices<J> {
             (job.run(range, max_records).await, began.elapsed())
         });
         InFlight { span, room, memory, work }
+    }
+}
+
+/// Runs lists for work that is itself on the pool.
+pub struct PoolRunner {
+    pub call: Call,
+    /// The most memory that a record of any of the lists takes.
+    pub record_bytes: usize,
+}
+
+impl Runner for PoolRunner {
+    type Error = Error;
+
+    async fn run<J: Divisible>(
+        &self,
+        list: Arc<J>,
+        span: Range<Cursor>,
+        limit: u64,
+        mut take: impl FnMut(Slice<J::Output>) + Send,
+    ) -> Result<Cursor, Error> {
+        let mut slices = Slices::of_list(self.call.clone(), list, span, self.record_bytes, Some(limit));
+        while let Some((slice, _memory)) = slices.next().await? {
+            take(slice);
+            pause().await;
+        }
+        Ok(slices.rest().start)
     }
 }

@@ -71,7 +71,7 @@ async fn answer_message(
 
     // The transport has reserved twice the message's size, and the stream once.
     let items = Items { items, call: call.clone(), received_bytes: 3 * received_bytes + memory.bytes() };
-    let mut slices = Slices::of_list(call.clone(), items, 0..count as Cursor, ANSWER_BYTES, None);
+    let mut slices = Slices::of_list(call.clone(), items.into(), 0..count as Cursor, ANSWER_BYTES, None);
     while let Some((slice, _)) = slices.next().await? {
         call.account.records.fetch_add(slice.records, Relaxed);
         sink.send(slice.output).await?;

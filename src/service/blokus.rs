@@ -1,6 +1,6 @@
 //! `BlokusService`.
 
-use super::{Context, Error, Source, Streaming, Unary, list, squares};
+use super::{Context, Error, Source, Streaming, Unary, plain_list, squares};
 use crate::{
     api,
     blokus::{self, Board, MAX_SIDE, Placement, Rule, Violation},
@@ -66,6 +66,6 @@ impl Streaming for api::ListPlacementsRequest {
         let placements = Board::new(&self.rows, &squares(&self.start_cells))?.placements()?;
         // Only a board with many start cells has thousands. At most 414 placements cover a cell, and 91 begin on it.
         let expected = (414 * self.start_cells.len().max(1)).min(91 * self.rows.len().pow(2));
-        Ok(list::plain(context, placements.map(placement), expected, self.limit))
+        Ok(plain_list(context, placements.map(placement), expected, self.limit))
     }
 }

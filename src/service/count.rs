@@ -58,7 +58,7 @@ impl Options {
         let span = 0..job.end();
         let mut position = resume(&fingerprint, &self.token, &span)?;
         context.reserve(job.scratch_bytes()).await?;
-        let mut slices = Slices::of_count(context.call.clone(), job, position.cursor..span.end);
+        let mut slices = Slices::of_count(context.call.clone(), job.into(), position.cursor..span.end);
         Ok(source(move |sink| async move {
             let mut last_sent = None;
             loop {
@@ -94,7 +94,7 @@ pub(super) async fn sum(context: &mut Context, job: impl Divisible<Output = u64>
     let first = job.run(from..end, u64::MAX).await;
     let mut sum = first.output;
     if first.next < end {
-        let mut slices = Slices::of_count(context.call.clone(), job, first.next..end);
+        let mut slices = Slices::of_count(context.call.clone(), job.into(), first.next..end);
         while let Some((slice, _)) = slices.next().await? {
             sum += slice.output;
         }

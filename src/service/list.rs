@@ -1,8 +1,8 @@
-//! Streams of records: the big lists, which shard and resume, and the plain ones, which take only a limit.
+//! Lists that are worked in parallel. The big ones also shard, resume and give samples.
 
 use std::{
     ops::Range,
-    sync::atomic::Ordering::Relaxed,
+    sync::{Arc, atomic::Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     api::{self, ListEnd, ListProgress, Page},
-    engine::{self, Call, Fingerprint, Position, Purpose, Sink, Slices},
-    work::{Cursor, Divisible, Shard, Slice, pause},
+    engine::{self, Call, Fingerprint, PoolRunner, Position, Sink, Slices},
+    work::{Cursor, Divisible, Drawable, SAMPLE_PLAN, Sampler, Shard, Slice},
 };
 
 /// Records are held back until there are this many bytes of them: small messages are slow.
@@ -28,9 +28,15 @@ pub(super) fn is_packed(encoding: i32, field: &str) -> Result<bool, Error> {
 }
 
 /// A job whose output is encoded in the turn that makes it.
-struct Map<J, F>(J, F);
+struct Map<J: Divisible, T>(J, Box<dyn Fn(J::Output) -> T + Send + Sync>);
 
-impl<J: Divisible, T: Send + 'static, F: Fn(J::Output) -> T + Send + Sync + 'static> Divisible for Map<J, F> {
+impl<J: Divisible, T> Map<J, T> {
+    fn new(job: J, encode: impl Fn(J::Output) -> T + Send + Sync + 'static) -> Arc<Self> {
+        Arc::new(Self(job, Box::new(encode)))
+    }
+}
+
+impl<J: Divisible, T: Send + 'static> Divisible for Map<J, T> {
     type Output = T;
 
     fn end(&self) -> Cursor {
@@ -57,6 +63,8 @@ pub(super) struct Options {
     shard: Shard,
     token: String,
     fingerprint: Option<Fingerprint>,
+    /// The size and the seed.
+    sample: Option<(u64, u64)>,
 }
 
 impl Options {
@@ -68,38 +76,91 @@ impl Options {
     ) -> Result<Self, Error> {
         let options = options.unwrap_or_default();
         let shard = shard(options.shard)?;
-        // A list's cursors follow from its order alone, so it has only ever one way of being divided.
-        let fingerprint = Fingerprint::new(operation, identity, "in order", shard);
+        let sample = options.sample.map(|size| (size, options.seed));
+        let fingerprint = match sample {
+            // A list's cursors follow from its order alone, so it has only ever one way of being divided.
+            None if options.seed == 0 => Fingerprint::new(operation, identity, "in order", shard),
+            None => return Err(Error::invalid("options.seed", "it chooses a sample, so set options.sample too")),
+            Some((size, seed)) => Fingerprint::new(&format!("{operation} {size} {seed}"), identity, SAMPLE_PLAN, shard),
+        };
         // A bad token is refused now, before any table is built for the job.
         resume(&fingerprint, &options.resume_token, &(0..Cursor::MAX))?;
         let packed = is_packed(options.encoding, "options.encoding")?;
-        Ok(Self { packed, limit: options.limit, shard, token: options.resume_token, fingerprint: Some(fingerprint) })
+        let api::ListOptions { limit, resume_token: token, .. } = options;
+        Ok(Self { packed, limit, shard, token, fingerprint: Some(fingerprint), sample })
     }
 
-    /// For a list without shards or tokens.
+    /// For a list without shards, tokens or samples.
     pub fn unsharded(packed: bool, limit: Option<u64>) -> Self {
-        Self { packed, limit, shard: Shard::WHOLE, token: String::new(), fingerprint: None }
+        Self { packed, limit, shard: Shard::WHOLE, token: String::new(), fingerprint: None, sample: None }
     }
 
-    /// `encode` makes a response of a slice's output, in which a record takes up to `record_bytes`.
-    pub async fn list<J: Divisible, P: Page>(
+    /// Lists a big list, or its sample. `encode` makes a response of a slice's output, in which a record takes up to
+    /// `record_bytes`.
+    pub async fn list<J: Drawable, P: Page>(
         self,
         context: &mut Context,
         job: J,
         record_bytes: usize,
         encode: impl Fn(J::Output) -> Encoded<P> + Send + Sync + 'static,
     ) -> Result<Source<P>, Error> {
-        let span = self.shard.span(job.end());
+        let Some((size, seed)) = self.sample else { return self.list_all(context, job, record_bytes, encode).await };
+        let sampler = Sampler::new(job, size, seed);
+        let (span, from) = self.span_and_start(sampler.end())?;
+        context.reserve(sampler.bytes()).await?;
+        let call = context.call.clone();
+        Ok(source(move |sink| async move {
+            let runner = PoolRunner { call: call.clone(), record_bytes: record_bytes.max(size_of::<J::Key>()) };
+            let mut taking = call.spawn(sampler.take(runner));
+            let sample = loop {
+                if let Ok(sample) = tokio::time::timeout(REPORT_INTERVAL, &mut taking).await {
+                    break sample??;
+                }
+                let mut page = Encoded::<P>::default();
+                *page.rest.progress_mut() = self.with_position(ListProgress::default(), &span, from);
+                sink.send(page).await?;
+            };
+            let slices =
+                Slices::of_list(call.clone(), Map::new(sample, encode), from..span.end, record_bytes, self.limit);
+            send(call, slices, span, self, sink).await
+        }))
+    }
+
+    /// The same as [`list`](Self::list), for a list that has no samples.
+    pub async fn list_all<J: Divisible, P: Page>(
+        self,
+        context: &mut Context,
+        job: J,
+        record_bytes: usize,
+        encode: impl Fn(J::Output) -> Encoded<P> + Send + Sync + 'static,
+    ) -> Result<Source<P>, Error> {
+        let (span, from) = self.span_and_start(job.end())?;
+        context.reserve(job.scratch_bytes()).await?;
+        let call = context.call.clone();
+        let mut slices = Slices::of_list(call.clone(), Map::new(job, encode), from..span.end, record_bytes, self.limit);
+        // So that a lack of memory refuses the call before its response headers.
+        slices.start_next().await?;
+        Ok(source(move |sink| send(call, slices, span, self, sink)))
+    }
+
+    /// The cursors of the shard, and the one at which this call begins.
+    fn span_and_start(&self, end: Cursor) -> Result<(Range<Cursor>, Cursor), Error> {
+        let span = self.shard.span(end);
         let from = match &self.fingerprint {
             Some(fingerprint) => resume(fingerprint, &self.token, &span)?.cursor,
             None => span.start,
         };
-        context.reserve(job.scratch_bytes()).await?;
-        let call = context.call.clone();
-        let mut slices = Slices::of_list(call.clone(), Map(job, encode), from..span.end, record_bytes, self.limit);
-        // So that a lack of memory refuses the call before its response headers.
-        slices.start_next().await?;
-        Ok(source(move |sink| send(call, slices, span, self.fingerprint, sink)))
+        Ok((span, from))
+    }
+
+    fn with_position(&self, mut progress: ListProgress, span: &Range<Cursor>, cursor: Cursor) -> ListProgress {
+        progress.fraction = fraction(span, cursor);
+        progress.sampled = self.sample.is_some();
+        if let Some(fingerprint) = &self.fingerprint {
+            progress.resume_token = fingerprint.token(Position { cursor, sum: 0 });
+            progress.plan = fingerprint.plan();
+        }
+        progress
     }
 }
 
@@ -107,7 +168,7 @@ async fn send<J: Divisible<Output = Encoded<P>>, P: Page>(
     call: Call,
     mut slices: Slices<J>,
     span: Range<Cursor>,
-    fingerprint: Option<Fingerprint>,
+    options: Options,
     sink: Sink<Encoded<P>>,
 ) -> Result<(), Error> {
     let mut page = Encoded::default();
@@ -131,14 +192,8 @@ async fn send<J: Divisible<Output = Encoded<P>>, P: Page>(
             _ => sent_records == 0 || page.len() >= FULL_ENOUGH || last_sent.elapsed() >= LONGEST_HOLD,
         };
         if is_due || slices.is_finished() || outcome == Err(engine::Error::Draining) {
-            let cursor = slices.rest().start;
-            let mut progress = progress(records, slices.rest().is_empty(), slices.is_finished());
-            progress.fraction = fraction(&span, cursor);
-            if let Some(fingerprint) = &fingerprint {
-                progress.resume_token = fingerprint.token(Position { cursor, sum: 0 });
-                progress.plan = fingerprint.plan();
-            }
-            *page.rest.progress_mut() = progress;
+            let progress = progress(records, slices.rest().is_empty(), slices.is_finished());
+            *page.rest.progress_mut() = options.with_position(progress, &span, slices.rest().start);
             call.account.records.fetch_add(records - sent_records, Relaxed);
             sent_records = records;
             sink.send(std::mem::take(&mut page)).await?;
@@ -152,58 +207,11 @@ async fn send<J: Divisible<Output = Encoded<P>>, P: Page>(
     }
 }
 
-fn progress(records: u64, is_exhausted: bool, is_at_limit: bool) -> ListProgress {
+pub(super) fn progress(records: u64, is_exhausted: bool, is_at_limit: bool) -> ListProgress {
     let end = match (is_exhausted, is_at_limit) {
         (true, _) => ListEnd::Exhausted,
         (false, true) => ListEnd::LimitReached,
         (false, false) => ListEnd::Unspecified,
     };
     ListProgress { records, end: end.into(), ..ListProgress::default() }
-}
-
-/// A response of a plain list ends with the record that brings it to this size.
-const PLAIN_PAGE_BYTES: usize = 128 * 1024;
-
-/// A list that one thread makes as fast as it can be sent. `expected` is about how many records there are.
-pub(super) fn plain<P: Page>(
-    context: &Context,
-    records: impl Iterator<Item = P::Record> + Send + 'static,
-    expected: usize,
-    limit: Option<u64>,
-) -> Source<P> {
-    let call = context.call.clone();
-    let limit = limit.unwrap_or(u64::MAX);
-    let send = move |call: Call, sink: Sink<Encoded<P>>| async move {
-        let mut rest = records.peekable();
-        let mut count = 0;
-        let mut one = P::default();
-        loop {
-            sink.ready().await?;
-            let mut memory = call.account.reservation();
-            memory.grow_to(2 * PLAIN_PAGE_BYTES, Purpose::Work).await?;
-            let mut bytes = Vec::with_capacity(PLAIN_PAGE_BYTES * 3 / 2);
-            let earlier = count;
-            while let Some(record) = rest.next_if(|_| count < limit && bytes.len() < PLAIN_PAGE_BYTES) {
-                one.records_mut().clear();
-                one.records_mut().push(record);
-                one.encode(&mut bytes).expect("a vector has room for any message");
-                count += 1;
-            }
-            call.account.records.fetch_add(count - earlier, Relaxed);
-
-            let is_exhausted = rest.peek().is_none();
-            let mut page = Encoded::<P>::from_bytes(bytes);
-            page.keep(memory);
-            *page.rest.progress_mut() = ListProgress {
-                fraction: if is_exhausted { 1.0 } else { (count as f64 / expected as f64).min(1.0) },
-                ..progress(count, is_exhausted, count == limit)
-            };
-            sink.send(page).await?;
-            if is_exhausted || count == limit {
-                return Ok(());
-            }
-            pause().await;
-        }
-    };
-    source(move |sink| async move { call.spawn(send(call.clone(), sink)).await? })
 }

@@ -7,6 +7,7 @@ mod count;
 mod encoded;
 mod error;
 mod list;
+mod plain_list;
 mod resume;
 mod routes;
 #[cfg(test)]
@@ -21,7 +22,7 @@ mod safe_squares;
 use bytes::Bytes;
 use prost::Message;
 
-use self::context::Context;
+use self::{context::Context, plain_list::plain_list};
 pub(crate) use self::{
     encoded::{Codec, Encoded},
     error::{Error, PUSHBACK_HEADER},

@@ -1,6 +1,6 @@
 //! `SafeSquaresService`.
 
-use super::{Context, Error, Source, Streaming, Unary, list};
+use super::{Context, Error, Source, Streaming, Unary, plain_list};
 use crate::{
     api,
     safe_squares::{self, Board, Kind, MAX_PIECES, MAX_SIDE},
@@ -53,6 +53,6 @@ impl Streaming for api::MarkBoardRequest {
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
         let rows = board(&self.board)?.draw(!self.plain);
         let expected = self.board.map_or(0, |board| board.rows as usize);
-        Ok(list::plain(context, rows, expected, self.limit))
+        Ok(plain_list(context, rows, expected, self.limit))
     }
 }

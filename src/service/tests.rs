@@ -77,7 +77,7 @@ impl Streaming for Panics {
 
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
         let row = |()| Encoded::unencoded(api::MarkBoardResponse { rows: vec![".".into()], progress: None });
-        list::Options::unsharded(false, None).list(context, self, 1, row).await
+        list::Options::unsharded(false, None).list_all(context, self, 1, row).await
     }
 }
 

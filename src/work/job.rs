@@ -134,10 +134,10 @@ pub(crate) fn pieces<D: Divisible>(
 
 /// The pieces behind an iterator of records. They start at one record and double, so that a caller who
 /// takes only a few records of a hard search does not wait for thousands.
-pub(crate) fn growing_pieces<D: Divisible>(list: impl Borrow<D>) -> impl Iterator<Item = D::Output> {
+pub(crate) fn growing_pieces<D: Divisible>(list: D) -> impl Iterator<Item = D::Output> {
     const LARGEST: u64 = 1 << 16;
     let mut next = 1;
-    pieces(list, Shard::WHOLE, move || {
+    pieces::<D>(list, Shard::WHOLE, move || {
         let size = next;
         next = LARGEST.min(2 * size);
         size
@@ -150,7 +150,7 @@ pub(crate) fn records<D: Divisible<Output = Vec<u8>>, T>(
     record_len: usize,
     read: impl Fn(&[u8]) -> T + Copy,
 ) -> impl Iterator<Item = T> {
-    growing_pieces::<D>(list).flat_map(move |piece| {
+    growing_pieces(list).flat_map(move |piece| {
         (0..piece.len() / record_len).map(move |index| read(&piece[index * record_len..][..record_len]))
     })
 }

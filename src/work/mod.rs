@@ -6,6 +6,7 @@
 
 pub(crate) mod job;
 mod pace;
+mod sample;
 mod shard;
 mod table;
 pub(crate) mod tree;
@@ -14,6 +15,7 @@ use std::ops::Range;
 
 pub use job::{Job, ListJob};
 pub(crate) use pace::{Turn, finish, pause, with_deadline};
+pub(crate) use sample::{Drawable, Random, Runner, SAMPLE_PLAN, Sampler};
 pub use shard::{Shard, ShardError};
 pub(crate) use table::{Table, TableKey};
 

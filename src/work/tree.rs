@@ -6,7 +6,7 @@ use std::{
     sync::{Mutex, MutexGuard},
 };
 
-use super::{Cursor, Divisible, SLICE_BYTES, Shard, Slice, Turn};
+use super::{Cursor, Divisible, Drawable, Random, SLICE_BYTES, Shard, Slice, Turn};
 
 /// A node's children. Its range is cut into `radix` equal parts, and each child names its own.
 pub(crate) struct Branches<N> {
@@ -49,6 +49,9 @@ pub(crate) trait CountTree: Tree {
 /// A tree whose leaves are fixed-width records and own one cursor each. Users store these cursors in
 /// tokens, so radices and digits must follow from the puzzle's order alone.
 pub(crate) trait ListTree: Tree {
+    /// An array that holds a record, with zeros after it.
+    type Key: Copy + Ord + Default + AsRef<[u8]> + AsMut<[u8]> + Send + Sync + 'static;
+
     /// The product of the radices from the root to a leaf.
     fn end(&self) -> Cursor;
 
@@ -57,6 +60,9 @@ pub(crate) trait ListTree: Tree {
     /// Appends the unit's records in order, or returns false and leaves `out` as it was if they are too many.
     /// They are if `out` would be longer than `max_len`. Meanwhile it may be longer by [`SLACK`].
     fn list(&self, unit: &Self::Node, out: &mut Vec<u8>, max_len: usize) -> impl Future<Output = bool> + Send;
+
+    /// See [`Drawable::draw`].
+    fn draw(&self, random: &mut Random) -> Option<Self::Key>;
 }
 
 /// Room after the last record, so that records can be written with stores of a fixed, larger size.
@@ -237,5 +243,26 @@ impl<T: ListTree> Divisible for List<T> {
         }
         let records = out.len() / tree.record_len();
         walk.into_slice(out, records as u64)
+    }
+}
+
+impl<T: ListTree> Drawable for List<T> {
+    type Key = T::Key;
+
+    fn draw(&self, random: &mut Random) -> Option<T::Key> {
+        self.0.draw(random)
+    }
+
+    fn key(&self, records: &Vec<u8>, index: usize) -> T::Key {
+        let len = self.0.record_len();
+        let mut key = T::Key::default();
+        key.as_mut()[..len].copy_from_slice(&records[index * len..][..len]);
+        key
+    }
+
+    fn output(&self, keys: &[T::Key]) -> Vec<u8> {
+        let mut records = Vec::with_capacity(keys.len() * self.0.record_len());
+        keys.iter().for_each(|key| records.extend_from_slice(&key.as_ref()[..self.0.record_len()]));
+        records
     }
 }

@@ -18,6 +18,7 @@ mod queens;
 mod readers;
 mod retries;
 mod safe_squares;
+mod samples;
 mod signals;
 mod tls;
 mod workers;

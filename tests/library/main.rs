@@ -6,3 +6,4 @@ mod reference;
 mod answers;
 mod grids;
 mod labels;
+mod samples;

@@ -107,5 +107,5 @@ fn part_of_cases(page: api::ListCasesResponse, is_packed: bool, with_length: boo
 }
 
 pub fn options(shard: Option<Shard>, token: &str, limit: Option<u64>) -> ListOptions {
-    ListOptions { shard, resume_token: token.into(), limit, encoding: Encoding::Packed.into() }
+    ListOptions { shard, resume_token: token.into(), limit, encoding: Encoding::Packed.into(), ..Default::default() }
 }

@@ -54,7 +54,7 @@ macro_rules! join {
 join! {
     ListCombinationsResponse { combinations, packed_combinations }
     ListSolutionsResponse { solutions, packed_solutions }
-    ListCasesResponse { cases, packed_codes, packed_infos, packed_lengths }
+    ListCasesResponse { cases, packed_codes, packed_infos, packed_lengths, packed_grids }
     ExploreResponse { cases, packed_codes, packed_distances, packed_edges }
     ListGroupsResponse { groups }
     ListPlacementsResponse { placements }

@@ -21,4 +21,5 @@ mod property;
 mod queens;
 mod refusals;
 mod safe_squares;
+mod samples;
 mod tokens;

@@ -5,7 +5,7 @@
 
 use std::io::Write;
 
-use super::{ColumnType, Format, PackedColumn};
+use super::{ColumnType, Format, PackedColumn, packed::WriteText};
 use crate::{
     cli::error::{Result, garbled},
     digits::hex_digits,
@@ -34,7 +34,7 @@ impl Fragment {
 /// How the values of one column are written.
 enum Cell {
     Hex,
-    Id(fn([u8; 8], &mut [u8; FRAGMENT_BYTES]) -> Option<usize>),
+    Text(WriteText),
     U16,
     /// Each byte is looked up: the last in the second table, and the others in the first, which adds a separator.
     Lookup(Box<[[Fragment; 256]; 2]>),
@@ -78,7 +78,7 @@ fn layout<P>(format: Format, column: &PackedColumn<P>, is_first: bool) -> (Strin
     let [quote, open, close] = if is_json { ["\"", "[", "]"] } else { [""; 3] };
     match column.kind {
         ColumnType::Code => (start + quote, Cell::Hex, quote),
-        ColumnType::Id(write) => (start + quote, Cell::Id(write), quote),
+        ColumnType::Text { write, .. } => (start + quote, Cell::Text(write), quote),
         ColumnType::U16 => (start, Cell::U16, ""),
         ColumnType::U8s { .. } => (start + open, Cell::lookup(separator, |byte| byte.to_string()), close),
         ColumnType::OptionalU8 { null, null_text, .. } => {
@@ -179,7 +179,7 @@ impl Writer<'_> {
         put_record: impl Fn(&mut Self, T) -> Option<()>,
     ) -> Result {
         for record in records {
-            put_record(&mut self, record).ok_or_else(|| garbled("an id is malformed"))?;
+            put_record(&mut self, record).ok_or_else(|| garbled("a value is malformed"))?;
             self.put(&end);
             if self.len >= CHUNK_BYTES {
                 out.write_all(&self.bytes[..std::mem::take(&mut self.len)])?;
@@ -193,7 +193,7 @@ impl Writer<'_> {
         self.put(&step.before);
         match &step.cell {
             Cell::Hex => self.put_bytes(&hex_digits(u64::from_le_bytes(*value.first_chunk()?))),
-            Cell::Id(write) => self.len += write(*value.first_chunk()?, self.bytes[self.len..].first_chunk_mut()?)?,
+            Cell::Text(write) => self.len += write(value, self.bytes[self.len..].first_chunk_mut()?)?,
             Cell::U16 => {
                 self.put_bytes(itoa::Buffer::new().format(u16::from_le_bytes(*value.first_chunk()?)).as_bytes());
             }

@@ -20,12 +20,14 @@ pub struct PackedColumn<P> {
     pub values: fn(&P) -> &[u8],
 }
 
+/// Writes text that needs no quoting in CSV or JSON, and gives its length, or nothing for a bad value.
+pub type WriteText = fn(&[u8], &mut [u8; 32]) -> Option<usize>;
+
 pub enum ColumnType {
     /// 8 bytes, shown as nine hex digits.
     Code,
-    /// 8 bytes, shown as the text that the function writes. It gives the text's length, or nothing for a bad value.
-    /// The text must need no quoting in CSV or JSON.
-    Id(fn([u8; 8], &mut [u8; 32]) -> Option<usize>),
+    /// So many bytes, shown as the text that a function writes.
+    Text { width: usize, write: WriteText },
     /// A number of 2 bytes.
     U16,
     /// A number of 1 byte, where `null` stands for none. Text shows that as `null_text`.
@@ -40,7 +42,8 @@ impl ColumnType {
     /// The bytes of one value.
     pub(super) fn width(&self) -> usize {
         match *self {
-            Self::Code | Self::Id(_) => 8,
+            Self::Code => 8,
+            Self::Text { width, .. } => width,
             Self::U16 => 2,
             Self::OptionalU8 { .. } => 1,
             Self::U8s { len, .. } | Self::Squares { len, .. } => len,
@@ -51,7 +54,7 @@ impl ColumnType {
 impl<P> PackedList<P> {
     pub fn csv_header(&self) -> String {
         let names = self.columns.iter().flat_map(|column| match &column.kind {
-            ColumnType::Code | ColumnType::Id(_) | ColumnType::U16 => vec![column.name.into()],
+            ColumnType::Code | ColumnType::Text { .. } | ColumnType::U16 => vec![column.name.into()],
             ColumnType::OptionalU8 { csv_name, .. } => vec![csv_name.clone()],
             ColumnType::U8s { len, csv_name } => (0..*len).map(|index| format!("{csv_name}_{index}")).collect(),
             ColumnType::Squares { len, .. } => (0..*len).map(|index| format!("row_{index},column_{index}")).collect(),

@@ -78,14 +78,29 @@ impl CommonCode {
 
     /// The grid, with `/` between rows. The 2×2 is `A`, and the other blocks follow in reading order.
     pub fn grid(self) -> String {
-        let mut grid = *b"..../..../..../..../....";
-        for (block, letter) in self.blocks().zip(LETTERS.bytes()) {
-            for row in block.corner.row..block.corner.row + block.shape.height() {
-                grid[(5 * row + block.corner.column) as usize..][..block.shape.width() as usize].fill(letter);
+        with_slashes(&self.cells()).into_iter().map(char::from).collect()
+    }
+
+    /// The cells of the [grid](Self::grid) in ASCII, row by row.
+    pub fn cells(self) -> [u8; 20] {
+        let board = self.board();
+        let mut cells = [b'.'; 20];
+        for (first, letter) in board.block_cells().zip(LETTERS.bytes()) {
+            let shape = board.shape_at(first);
+            let right = shape.width() - 1;
+            let down = 4 * (shape.height() - 1);
+            // A smaller block's corners coincide, which is quicker than asking for its shape.
+            for corner in [0, right, down, right + down] {
+                cells[(first + corner) as usize] = letter;
             }
         }
-        grid.into_iter().map(char::from).collect()
+        cells
     }
+}
+
+/// Puts `/` between the rows of a grid.
+pub(crate) fn with_slashes(cells: &[u8; 20]) -> [u8; 24] {
+    std::array::from_fn(|at| if at % 5 == 4 { b'/' } else { cells[at - at / 5] })
 }
 
 /// Five rows of four cells, or one row of 20.

@@ -12,7 +12,7 @@ use super::{
     groups::Groups,
     members::Members,
 };
-use crate::work::{Cursor, Divisible, Slice, Turn, job::list_job};
+use crate::work::{Cursor, Divisible, Drawable, Random, Slice, Turn, job::list_job};
 
 /// Cases between checks of whether the turn is over.
 const STRETCH: u32 = 4096;
@@ -189,6 +189,16 @@ impl CaseList {
         Ok(Self { selection, source, groups, distances })
     }
 
+    #[inline(always)]
+    fn info(&self, slot: Slot) -> CaseInfo {
+        table(&self.groups, slot.family()).info(slot)
+    }
+
+    #[inline(always)]
+    fn length(&self, slot: Slot) -> u8 {
+        table(&self.distances, slot.family()).0[slot.index()]
+    }
+
     /// Lists from `rank` until `end`, `max_records` or the end of the turn, and says where it stopped.
     fn scan(
         &self,
@@ -220,8 +230,8 @@ impl CaseList {
     #[inline]
     fn add(&self, mut run: Run, room: usize, cases: &mut Cases) -> u32 {
         let case_index = CaseIndex::get();
-        let info = |slot: Slot| table(&self.groups, slot.family()).info(slot);
-        let length = |slot: Slot| table(&self.distances, slot.family()).0[slot.index()];
+        let info = |slot| self.info(slot);
+        let length = |slot| self.length(slot);
         let Selection { with_info, with_length, .. } = self.selection;
 
         let Some(Difficulty(lengths)) = &self.selection.difficulty else {
@@ -307,5 +317,36 @@ impl Divisible for CaseList {
             }
         };
         Slice { records: cases.codes.len() as u64, output: cases, steps: (next - start).into(), next: next.into() }
+    }
+}
+
+impl Drawable for CaseList {
+    type Key = CommonCode;
+
+    fn draw(&self, random: &mut Random) -> Option<CommonCode> {
+        let case_index = CaseIndex::get();
+        let rank = random.below(self.end() as u64) as u32;
+        let run = match &self.source {
+            Source::All => case_index.all().from(rank).next()?,
+            Source::Type(runs) => runs.from(rank).next()?,
+            Source::Group(members, group) => case_index.locate(members.code(members.of(group.id).nth(rank as usize)?)),
+        };
+        let slot = run.slots(case_index).next()?;
+        let is_kept = |Difficulty(lengths): &Difficulty| lengths.contains(&self.length(slot).into());
+        run.codes(case_index).next().filter(|_| self.selection.difficulty.as_ref().is_none_or(is_kept))
+    }
+
+    fn key(&self, cases: &Cases, index: usize) -> CommonCode {
+        cases.codes[index]
+    }
+
+    fn output(&self, codes: &[CommonCode]) -> Cases {
+        let case_index = CaseIndex::get();
+        let slots = |is_wanted| codes.iter().take_while(move |_| is_wanted).map(|&code| case_index.slot(code));
+        Cases {
+            codes: codes.into(),
+            infos: slots(self.selection.with_info).map(|slot| self.info(slot)).collect(),
+            lengths: slots(self.selection.with_length).map(|slot| self.length(slot)).collect(),
+        }
     }
 }

@@ -68,6 +68,7 @@ pub use board::{Block, Shape};
 pub use code::CommonCode;
 pub use error::Error;
 pub use explore::{Exploration, Extent, Reached};
+pub(crate) use grid::with_slashes;
 pub use grid::{GridNotation, Reading};
 pub use hint::{Hint, hint};
 pub use ids::{BlockCounts, CaseInfo, GroupId, TypeId};

@@ -10,7 +10,7 @@ use super::{
     groups::Groups,
     members::Members,
 };
-use crate::work::{self, Divisible, Table, finish, job};
+use crate::work::{self, Divisible, Sampler, Table, finish, job};
 
 /// Names a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -135,7 +135,19 @@ impl Tables {
 
     /// The selected cases in ascending order. They are found as they are taken.
     pub fn cases(&self, selection: Selection) -> Result<impl Iterator<Item = ListedCase> + use<>, Error> {
-        Ok(job::growing_pieces::<CaseList>(self.list(selection)?).flat_map(super::Cases::into_rows))
+        Ok(job::growing_pieces(self.list(selection)?).flat_map(super::Cases::into_rows))
+    }
+
+    /// `size` different selected cases chosen uniformly at random, in ascending order, or all if there are no more.
+    /// The same seed gives the same ones.
+    pub fn sample(
+        &self,
+        selection: Selection,
+        size: u64,
+        seed: u64,
+    ) -> Result<impl Iterator<Item = ListedCase> + use<>, Error> {
+        let sample = Sampler::new(self.list(selection)?, size, seed).take_on_this_thread();
+        Ok(job::growing_pieces(sample).flat_map(super::Cases::into_rows))
     }
 
     /// The number of selected cases.
@@ -145,7 +157,7 @@ impl Tables {
         if !is_filtered {
             return Ok(list.end() as u64);
         }
-        Ok(job::growing_pieces::<CaseList>(list).map(|cases| cases.codes.len() as u64).sum())
+        Ok(job::growing_pieces(list).map(|cases| cases.codes.len() as u64).sum())
     }
 
     /// The length of a case's shortest solution to the standard goal.

@@ -6,13 +6,13 @@ use fearless_simd::{Level, Simd, dispatch, mask8x64, prelude::*, u8x16, u8x64};
 use fearless_simd_macros::simd;
 
 use super::{
-    Position,
+    MAX_PIECES, Position,
     pairs::{self, MoveSets, Reach, intersect},
 };
 use crate::{
     puzzles::ones,
     work::{
-        Cursor,
+        Cursor, Random,
         tree::{Branches, ListTree, SLACK, Tree},
     },
 };
@@ -172,6 +172,8 @@ impl Tree for Lister {
 }
 
 impl ListTree for Lister {
+    type Key = [u8; MAX_PIECES];
+
     fn end(&self) -> Cursor {
         self.bytes.iter().map(|moves| moves.len() as Cursor).product()
     }
@@ -194,5 +196,13 @@ impl ListTree for Lister {
             out.extend_from_slice(&apart);
         }
         apart.len() <= room
+    }
+
+    fn draw(&self, random: &mut Random) -> Option<[u8; MAX_PIECES]> {
+        let leaf = self.bytes.iter().try_fold(self.root(), |node, moves| {
+            let number = random.below(moves.len() as u64);
+            (node.open[node.piece] >> number & 1 == 1).then(|| self.child(&node, number as usize))
+        })?;
+        leaf.record.to_le_bytes().first_chunk().copied()
     }
 }

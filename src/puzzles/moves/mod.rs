@@ -31,7 +31,7 @@ use fearless_simd::Level;
 
 use super::Square;
 use crate::work::{
-    Divisible, Job, ListJob, Shard,
+    Divisible, Drawable, Job, ListJob, Sampler, Shard,
     job::{self, Counted, Listed},
     tree,
 };
@@ -128,8 +128,18 @@ impl Position {
     /// The valid combinations, by the first piece's destination in row-major order, then the second's, and so
     /// on. They are found as they are taken.
     pub fn combinations(&self) -> impl Iterator<Item = Combination> + use<> {
+        self.combinations_of(self.divisible_list())
+    }
+
+    /// `size` different combinations chosen uniformly at random, in order, or all if there are no more. The same
+    /// seed gives the same ones.
+    pub fn sample(&self, size: u64, seed: u64) -> impl Iterator<Item = Combination> + use<> {
+        self.combinations_of(Sampler::new(self.divisible_list(), size, seed).take_on_this_thread())
+    }
+
+    fn combinations_of<L: Divisible<Output = Vec<u8>>>(&self, list: L) -> impl Iterator<Item = Combination> + use<L> {
         let side = self.side as u8;
-        job::records(self.divisible_list(), self.pieces.len(), move |record| Combination::from_record(record, side))
+        job::records(list, self.pieces.len(), move |record| Combination::from_record(record, side))
     }
 
     /// The job that counts one shard of the valid combinations. The counts of all shards add up to the whole count.
@@ -147,7 +157,7 @@ impl Position {
         tree::Count::new(count::Counter::new(self), shard)
     }
 
-    pub(crate) fn divisible_list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
+    pub(crate) fn divisible_list(&self) -> impl Drawable<Output = Vec<u8>> + use<> {
         tree::List(list::Lister::new(self))
     }
 }

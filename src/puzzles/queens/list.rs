@@ -9,7 +9,7 @@ use super::{
 use crate::{
     puzzles::ones,
     work::{
-        Cursor,
+        Cursor, Random,
         tree::{Branches, ListTree, SLACK, Tree},
     },
 };
@@ -161,6 +161,8 @@ impl Tree for Lister {
 const SHORT_FIELDS: usize = PATH + 2;
 
 impl ListTree for Lister {
+    type Key = [u8; 32];
+
     fn end(&self) -> Cursor {
         (1..=self.board.open_rows() as Cursor).product()
     }
@@ -175,6 +177,17 @@ impl ListTree for Lister {
         } else {
             self.list_with::<MOST_FIELDS, 2>(unit, out, max_len).await
         }
+    }
+
+    fn draw(&self, random: &mut Random) -> Option<[u8; 32]> {
+        let Board { n, ref allowed, unique, .. } = self.board;
+        let mut node = Partial::default();
+        for row in 0..n {
+            // Every path must be equally likely, so the choice is among the most squares that the row could have.
+            let most_open = allowed[row].count_ones().min((n - row) as u32);
+            node = node.with_queen(ones(node.open(allowed, row)).nth(random.below(most_open.into()) as usize)?);
+        }
+        (!unique || is_least(&node.queens[..n])).then_some(node.queens)
     }
 }
 

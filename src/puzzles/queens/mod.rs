@@ -32,7 +32,7 @@ use fearless_simd::Level;
 
 use super::Square;
 use crate::work::{
-    Divisible, Job, ListJob, Shard,
+    Divisible, Drawable, Job, ListJob, Sampler, Shard,
     job::{self, Counted, Listed},
     tree,
 };
@@ -161,6 +161,13 @@ impl Board {
         job::records(self.divisible_list(), self.n, Solution::from_record)
     }
 
+    /// `size` different solutions chosen uniformly at random, in order, or all if there are no more. The same
+    /// seed gives the same ones. Each takes seconds on a free board of side 20, and far longer on a larger one.
+    pub fn sample(&self, size: u64, seed: u64) -> impl Iterator<Item = Solution> + use<> {
+        let sample = Sampler::new(self.divisible_list(), size, seed).take_on_this_thread();
+        job::records(sample, self.n, Solution::from_record)
+    }
+
     /// The job that counts one shard of the solutions. The counts of all shards add up to the whole count.
     ///
     /// A [unique](Self::unique) board is refused unless the shard is [`Shard::WHOLE`]: see [`count_eighths`].
@@ -185,7 +192,7 @@ impl Board {
         Ok(tree::Count::new(count::Counter::new(self.clone()), shard))
     }
 
-    pub(crate) fn divisible_list(&self) -> impl Divisible<Output = Vec<u8>> + use<> {
+    pub(crate) fn divisible_list(&self) -> impl Drawable<Output = Vec<u8>> + use<> {
         tree::List(list::Lister::new(self.clone()))
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     api::{self, count_cases_request, list_cases_request},
     digits::hex_digits,
     engine::MIB,
-    klotski::{CaseList, Cases, Difficulty, Scope, Selection, TypeId, UNSOLVABLE},
+    klotski::{CaseList, Cases, Difficulty, Scope, Selection, TypeId, UNSOLVABLE, with_slashes},
     service::{Context, Encoded, Error, Source, Streaming, Unary, count, error::InField, list},
     work::{Cursor, Divisible, Slice},
 };
@@ -43,29 +43,33 @@ impl Streaming for api::ListCasesRequest {
     }
 
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
-        let Self { scope, difficulty, metric, with_info, with_length, options } = self;
+        let Self { scope, difficulty, metric, with_info, with_length, with_grid, options } = self;
         let selection = Selection { with_info, with_length, ..selection(scope.as_ref(), difficulty, metric)? };
         let options = list::Options::new(options, "list cases", selection.identity())?;
         let job = job(context, selection).await?;
+        let [infos, lengths, grids] = [with_info, with_length, with_grid].map(usize::from);
         if options.packed {
-            options.list(context, job, 8 + 8 * usize::from(with_info) + usize::from(with_length), packed).await
+            let record_bytes = 8 + 8 * infos + lengths + 20 * grids;
+            options.list(context, job, record_bytes, move |cases| packed(cases, with_grid)).await
         } else {
-            let record_bytes = 13 + 17 * usize::from(with_info) + 3 * usize::from(with_length);
-            options.list(context, job, record_bytes, move |cases| readable(&cases, record_bytes)).await
+            let record_bytes = 13 + 17 * infos + 3 * lengths + 26 * grids;
+            options.list(context, job, record_bytes, move |cases| readable(&cases, with_grid, record_bytes)).await
         }
     }
 }
 
-fn packed(cases: Cases) -> Encoded<api::ListCasesResponse> {
+fn packed(cases: Cases, with_grid: bool) -> Encoded<api::ListCasesResponse> {
     Encoded::unencoded(api::ListCasesResponse {
         packed_codes: pack_codes(&cases.codes),
         packed_infos: pack(&cases.infos, |info| info.to_le_bytes()),
         packed_lengths: cases.lengths.into(),
+        packed_grids: pack(if with_grid { &cases.codes } else { &[] }, |code| code.cells()),
         ..Default::default()
     })
 }
 
-fn readable(Cases { codes, infos, lengths }: &Cases, record_bytes: usize) -> Encoded<api::ListCasesResponse> {
+fn readable(cases: &Cases, with_grid: bool, record_bytes: usize) -> Encoded<api::ListCasesResponse> {
+    let Cases { codes, infos, lengths } = cases;
     let mut text = [0; 32];
     Encoded::records(codes.iter().enumerate(), record_bytes, |record: &mut api::ListedCase, (index, code)| {
         write_over(&mut record.common_code, &hex_digits(code.value()));
@@ -74,6 +78,9 @@ fn readable(Cases { codes, infos, lengths }: &Cases, record_bytes: usize) -> Enc
             write_over(&mut record.info, &text[..len]);
         }
         record.length = lengths.get(index).filter(|&&length| length != UNSOLVABLE).map(|&length| length.into());
+        if with_grid {
+            write_over(&mut record.grid, &with_slashes(&code.cells()));
+        }
     })
 }
 

@@ -4,7 +4,7 @@ use super::{blocks, mirrors, tables, text};
 use crate::{
     api,
     klotski::{Family, Group, GroupId, MirrorType, TableKey, Toward, TypeId},
-    service::{Context, Error, Source, Streaming, Unary, error::InField, list},
+    service::{Context, Error, Source, Streaming, Unary, error::InField, plain_list},
 };
 
 pub(super) fn toward(toward: Toward) -> i32 {
@@ -100,6 +100,6 @@ impl Streaming for api::ListGroupsRequest {
             None => types.iter().flat_map(|&type_id| tables.groups_of_type(type_id)).cloned().collect(),
         };
         let expected = groups.len();
-        Ok(list::plain(context, groups.into_iter().map(|group| describe(&group)), expected, self.limit))
+        Ok(plain_list(context, groups.into_iter().map(|group| describe(&group)), expected, self.limit))
     }
 }

@@ -148,8 +148,8 @@ impl Streaming for api::ExploreRequest {
 
         let edges = if with_edges { Exploration::MOST_EDGES } else { 0 };
         match options.packed {
-            true => options.list(context, job, 10 + 16 * edges, packed).await,
-            false => options.list(context, job, 18 + 11 * edges, readable).await,
+            true => options.list_all(context, job, 10 + 16 * edges, packed).await,
+            false => options.list_all(context, job, 18 + 11 * edges, readable).await,
         }
     }
 }

@@ -84,13 +84,19 @@ pub fn batch_of_counts(n: u32, items: usize) -> Call {
 }
 
 /// A call of each method that can run for longer than anyone waits.
-pub fn endless() -> [Call; 7] {
-    let (pieces, side) = (pieces(10), Some(16));
+pub fn endless() -> [Call; 8] {
+    let pieces = pieces(10);
+    let side = Some(16);
+    let one = Some(api::ListOptions { sample: Some(1), ..Default::default() });
     let forbidden = vec![api::Square { row: 0, column: 1 }];
     [
         count_solutions(27),
         track_solutions(27),
         list_solutions(24, api::Encoding::Packed, None),
+        Call::new(
+            "QueensService/ListSolutions",
+            api::ListSolutionsRequest { n: 30, options: one, ..Default::default() },
+        ),
         Call::new(
             "MovesService/CountCombinations",
             api::CountCombinationsRequest { pieces: pieces.clone(), side, options: None },

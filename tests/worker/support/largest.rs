@@ -149,7 +149,9 @@ fn streams() -> Vec<Call> {
             limit: Some(31_000),
             ..Default::default()
         };
+        let options = Some(api::ListOptions { sample: limit, encoding: encoding.into(), ..Default::default() });
         streams.extend([
+            Call::new("KlotskiService/ListCases", api::ListCasesRequest { options, ..Default::default() }),
             Call::new("KlotskiService/ListCases", cases),
             Call::new("KlotskiService/Explore", explore),
             calls::list_combinations(encoding, limit),

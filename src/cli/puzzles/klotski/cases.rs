@@ -12,7 +12,7 @@ use crate::{
         list::ListOptions,
         print::{ColumnType, PackedColumn, PackedList, Record},
     },
-    klotski::{CaseInfo, UNSOLVABLE},
+    klotski::{CaseInfo, UNSOLVABLE, with_slashes},
 };
 
 /// List cases, in ascending order of their common codes
@@ -21,6 +21,7 @@ use crate::{
 Examples:
   puzzled klotski cases --group 169-0u --with-info --limit 5
   puzzled klotski cases --type 169 --min-length 80 --with-length
+  puzzled klotski cases --min-length 40 --max-length 50 --sample 1 --seed 20270106 --with-grid
   puzzled klotski cases --type 169 --format packed --output 169.bin")]
 pub struct Cases {
     /// Only this type (mix of blocks), 0 to 202
@@ -50,8 +51,11 @@ pub struct Cases {
     /// Add the length of each case's shortest solution
     #[arg(long)]
     with_length: bool,
+    /// Add each case's grid, like BAAC/BAAC/DEEF/DGHF/I..J
+    #[arg(long)]
+    with_grid: bool,
     /// Print only how many there are
-    #[arg(long, conflicts_with_all = ["with_info", "with_length", "shard", "limit"])]
+    #[arg(long, conflicts_with_all = ["with_info", "with_length", "with_grid", "shard", "limit", "sample"])]
     count: bool,
     #[command(flatten)]
     options: ListOptions,
@@ -59,7 +63,7 @@ pub struct Cases {
 
 impl Cases {
     pub async fn run(self, session: &Session) -> Result {
-        let Self { type_id, group, min_length, max_length, with_info, with_length, .. } = self;
+        let Self { type_id, group, min_length, max_length, with_info, with_length, with_grid, .. } = self;
         let solvable = (self.solvable || self.unsolvable).then_some(self.solvable);
         let difficulty = Some(api::Difficulty { solvable, min_length, max_length });
         let metric = self.metric as i32;
@@ -71,21 +75,36 @@ impl Cases {
             return printer.print_last(Count { count: answer.count });
         }
         let scope = type_id.map(list_cases_request::Scope::TypeId).or(group.map(list_cases_request::Scope::Group));
-        let request = api::ListCasesRequest { scope, difficulty, metric, with_info, with_length, options: None };
-        self.options.run(session, request, cases(with_info, with_length.then_some(self.metric))).await
+        let request =
+            api::ListCasesRequest { scope, difficulty, metric, with_info, with_length, with_grid, options: None };
+        self.options.run(session, request, cases(with_info, with_length.then_some(self.metric), with_grid)).await
     }
 }
 
-fn cases(with_info: bool, length_in: Option<Metric>) -> PackedList<api::ListCasesResponse> {
+fn cases(with_info: bool, length_in: Option<Metric>, with_grid: bool) -> PackedList<api::ListCasesResponse> {
     let mut columns: Vec<PackedColumn<api::ListCasesResponse>> =
         vec![PackedColumn { name: "common_code", kind: ColumnType::Code, values: |page| &page.packed_codes }];
     if with_info {
-        let kind = ColumnType::Id(|info, text| Some(CaseInfo::from_le_bytes(info).ok()?.write(text)));
+        let kind = ColumnType::Text { width: 8, write: write_info };
         columns.push(PackedColumn { name: "info", kind, values: |page| &page.packed_infos });
     }
     if let Some(metric) = length_in {
         let kind = ColumnType::OptionalU8 { csv_name: metric.name(), null: UNSOLVABLE, null_text: "unsolvable" };
         columns.push(PackedColumn { name: "length", kind, values: |page| &page.packed_lengths });
     }
+    if with_grid {
+        let kind = ColumnType::Text { width: 20, write: write_grid };
+        columns.push(PackedColumn { name: "grid", kind, values: |page| &page.packed_grids });
+    }
     PackedList { columns, draw: Box::new(draw_packed) }
+}
+
+fn write_info(info: &[u8], text: &mut [u8; 32]) -> Option<usize> {
+    Some(CaseInfo::from_le_bytes(*info.first_chunk()?).ok()?.write(text))
+}
+
+fn write_grid(cells: &[u8], text: &mut [u8; 32]) -> Option<usize> {
+    let grid = with_slashes(cells.first_chunk()?);
+    *text.first_chunk_mut()? = grid;
+    Some(grid.len())
 }
