@@ -52,6 +52,7 @@ pub mod client;
 mod digits;
 #[cfg(feature = "grpc")]
 mod engine;
+mod input;
 mod puzzles;
 #[cfg(feature = "grpc")]
 pub mod server;
@@ -59,6 +60,7 @@ pub mod server;
 mod service;
 mod work;
 
+pub use input::ReadError;
 pub use puzzles::*;
 pub use work::{Job, ListJob, Shard, ShardError};
 

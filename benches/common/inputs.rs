@@ -93,6 +93,6 @@ impl ChessBoard {
 
     pub fn message(&self) -> Option<api::ChessBoard> {
         let [queens, knights, pawns] = self.pieces.each_ref().map(|squares| api_squares(squares));
-        Some(api::ChessBoard { rows: self.rows, columns: self.columns, queens, knights, pawns })
+        Some(api::ChessBoard { rows: self.rows, columns: self.columns, queens, knights, pawns, ..Default::default() })
     }
 }

@@ -109,6 +109,9 @@ fn refusal(line: &Line, message: String) -> BatchAnswer {
 }
 
 fn parse(line: &str) -> std::result::Result<BatchItem, String> {
+    if line.starts_with('[') {
+        return Err("an array is no item: write one JSON object a line, as jq -c '.[]' does".into());
+    }
     // The generated parser is several times faster, but takes only the usual spellings: not `8.0`, nor most nulls.
     let item = serde_json::from_str(line).or_else(|error| parse_in_full(line, &error));
     let item = item.map_err(|reason| reason.replace(" at line 1 column ", " at column "))?;

@@ -3,21 +3,22 @@
 use std::{
     fmt::Display,
     fs::File,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufReader, Read},
     path::Path,
 };
 
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::error::{CommandError, Result, file_error, refused};
+use crate::input::{self, MAX_BYTES, ReadError, without_fence};
 
-/// No line or JSON file that makes a legal request is longer.
-const MAX_BYTES: usize = 16 << 20;
 /// This also bounds the size of [`Lines::ready`].
 const READ_AHEAD: usize = 1 << 18;
 
 /// A line, or why it cannot be read.
-pub(super) type Line = std::result::Result<String, &'static str>;
+pub(super) type Line = std::result::Result<String, String>;
+
+type Input = BufReader<Box<dyn Read + Send>>;
 
 pub(super) fn name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
@@ -35,11 +36,18 @@ fn decode(source: impl Read + Send) -> impl Read + Send {
     encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
 }
 
-/// A small file, whole.
+fn buffered(source: impl Read + Send + 'static) -> Input {
+    BufReader::with_capacity(READ_AHEAD, Box::new(decode(source)))
+}
+
+/// A small file, whole, without a Markdown fence around it.
 pub(super) fn text(path: &Path) -> Result<String> {
     let text = io::read_to_string(decode(open(path)?).take(MAX_BYTES as u64));
     let text = text.map_err(|error| file_error(name(path), error))?;
-    if text.len() == MAX_BYTES { Err(refused("the file is larger than 16 MiB").at(name(path))) } else { Ok(text) }
+    if text.len() == MAX_BYTES {
+        return Err(refused("the file is larger than 16 MiB").at(name(path)));
+    }
+    Ok(without_fence(&text).into())
 }
 
 /// Serde's own words for bad syntax, like "expected ident", do not say what was wanted.
@@ -62,15 +70,23 @@ pub(super) fn parse_stored<T: DeserializeOwned>(name: &str, text: &str, latest_v
     serde_json::from_str(text).map_err(damaged)
 }
 
+/// Reads a file with one of the puzzles' readers.
+pub(super) fn board<T>(path: &Path, read: impl FnOnce(Input) -> std::result::Result<T, ReadError>) -> Result<T> {
+    read(buffered(open(path)?)).map_err(|error| read_error(&name(path), error))
+}
+
+fn read_error(name: &str, error: ReadError) -> CommandError {
+    match error {
+        ReadError::Io(error) => file_error(name, error),
+        ReadError::Invalid { line: Some(_), .. } => refused(format_args!("{name}, {error}")),
+        ReadError::Invalid { line: None, .. } => refused(error).at(name),
+    }
+}
+
 /// The lines of a file that are not blank, trimmed and numbered.
 pub(super) struct Lines {
     name: String,
-    reader: BufReader<Box<dyn Read + Send>>,
-    /// The number of the last line given.
-    number: usize,
-    line_ends: usize,
-    /// Whether the rest of a line that is too long is still to be skipped.
-    is_in_long_line: bool,
+    lines: input::Lines<Input>,
 }
 
 impl Lines {
@@ -79,21 +95,13 @@ impl Lines {
     }
 
     pub fn new(name: String, source: impl Read + Send + 'static) -> Self {
-        let reader = BufReader::with_capacity(READ_AHEAD, Box::new(decode(source)) as _);
-        Self { name, reader, number: 0, line_ends: 0, is_in_long_line: false }
+        Self { name, lines: input::Lines::new(buffered(source)) }
     }
 
-    pub fn number(&self) -> usize {
-        self.number
-    }
-
-    /// The file and the last line given, if any was.
-    pub fn location(&self) -> String {
-        if self.number == 0 { self.name.clone() } else { format!("{}, line {}", self.name, self.number) }
-    }
-
+    /// Names the file and the last line given, if any was.
     pub fn refuse(&self, reason: impl Display) -> CommandError {
-        refused(reason).at(self.location())
+        let line = Some(self.lines.number()).filter(|&number| number > 0);
+        read_error(&self.name, ReadError::Invalid { line, reason: reason.to_string() })
     }
 
     pub fn next(&mut self) -> Result<Option<String>> {
@@ -106,67 +114,21 @@ impl Lines {
         let mut ready = Vec::new();
         while ready.is_empty() || ready.len() < most && self.has_line_at_hand() {
             let Some(line) = self.next_line()? else { break };
-            ready.push((self.number, line));
+            ready.push((self.lines.number(), line));
         }
-        if self.number == 0 { Err(self.refuse("there is nothing in it")) } else { Ok(ready) }
+        if self.lines.number() == 0 { Err(self.refuse("there is nothing in it")) } else { Ok(ready) }
     }
 
     fn has_line_at_hand(&self) -> bool {
-        !self.is_in_long_line && memchr::memchr2(b'\n', b'\r', self.reader.buffer().trim_ascii_start()).is_some()
+        let has_line = |reader: &Input| memchr::memchr2(b'\n', b'\r', reader.buffer().trim_ascii_start()).is_some();
+        self.lines.reader().is_some_and(has_line)
     }
 
     fn next_line(&mut self) -> Result<Option<Line>> {
-        loop {
-            let bytes = self.read().map_err(|error| file_error(self.location(), error))?;
-            let Some(bytes) = bytes else { return Ok(None) };
-            let line = match String::from_utf8(bytes) {
-                _ if self.is_in_long_line => Err("the line is longer than 16 MiB"),
-                Err(_) => Err("this is not UTF-8 text"),
-                Ok(line) if line.trim().is_empty() => continue,
-                Ok(line) if line.trim().len() == line.len() => Ok(line),
-                Ok(line) => Ok(line.trim().into()),
-            };
-            self.number = self.line_ends + 1;
-            return Ok(Some(line));
-        }
-    }
-
-    /// The next line that is not empty, or its start if it is too long. Its end is left unread, because after a
-    /// carriage return only the next byte tells whether the line end is over.
-    fn read(&mut self) -> io::Result<Option<Vec<u8>>> {
-        while self.is_in_long_line {
-            self.read_to_line_end()?;
-        }
-        // Returns before a line feed belong to it. Others each end a line.
-        let mut returns = 0;
-        loop {
-            match self.reader.fill_buf()?.first() {
-                None => return Ok(None),
-                Some(b'\r') => returns += 1,
-                Some(b'\n') => {
-                    returns = 0;
-                    self.line_ends += 1;
-                }
-                Some(_) => break,
-            }
-            self.reader.consume(1);
-        }
-        self.line_ends += returns;
-        self.read_to_line_end().map(Some)
-    }
-
-    fn read_to_line_end(&mut self) -> io::Result<Vec<u8>> {
-        let mut line = Vec::new();
-        loop {
-            let buffer = self.reader.fill_buf()?;
-            let len = memchr::memchr2(b'\n', b'\r', buffer).unwrap_or(buffer.len());
-            let has_ended = len < buffer.len() || buffer.is_empty();
-            line.extend_from_slice(&buffer[..len]);
-            self.reader.consume(len);
-            self.is_in_long_line = line.len() > MAX_BYTES;
-            if has_ended || self.is_in_long_line {
-                return Ok(line);
-            }
+        match self.lines.advance() {
+            Ok(has_line) => Ok(has_line.then(|| Ok(self.lines.line().into()))),
+            Err(ReadError::Invalid { reason, .. }) => Ok(Some(Err(reason))),
+            Err(error) => Err(read_error(&self.name, error)),
         }
     }
 }

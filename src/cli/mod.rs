@@ -1,7 +1,6 @@
 //! The commands. All but `serve` and `merge` read people's input, call the API, and print or draw.
 
 mod batch;
-mod board;
 mod count;
 mod error;
 pub mod fuzz;

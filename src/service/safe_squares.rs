@@ -7,9 +7,9 @@ use crate::{
 };
 
 fn board(board: &Option<api::ChessBoard>) -> Result<Board, Error> {
-    let api::ChessBoard { rows, columns, queens, knights, pawns } =
+    let api::ChessBoard { rows, columns, queens, knights, pawns, rooks, bishops } =
         board.as_ref().ok_or_else(|| Error::invalid("board", "is required"))?;
-    Board::of(*rows, *columns, [queens, knights, pawns], |square| square.into()).map_err(|error| {
+    Board::of(*rows, *columns, [queens, knights, pawns, rooks, bishops], |square| square.into()).map_err(|error| {
         let field = match error {
             safe_squares::Error::Rows(_) => "board.rows",
             safe_squares::Error::Columns(_) => "board.columns",
@@ -18,6 +18,8 @@ fn board(board: &Option<api::ChessBoard>) -> Result<Board, Error> {
                 Kind::Queen => "board.queens",
                 Kind::Knight => "board.knights",
                 Kind::Pawn => "board.pawns",
+                Kind::Rook => "board.rooks",
+                Kind::Bishop => "board.bishops",
             },
         };
         Error::invalid(field, error)
@@ -26,8 +28,8 @@ fn board(board: &Option<api::ChessBoard>) -> Result<Board, Error> {
 
 /// The pieces are sorted through a few copies, and each row and column has a few numbers.
 fn memory(board: &Option<api::ChessBoard>) -> usize {
-    let Some(api::ChessBoard { rows, columns, queens, knights, pawns }) = board else { return 0 };
-    let pieces = queens.len() + knights.len() + pawns.len();
+    let Some(api::ChessBoard { rows, columns, queens, knights, pawns, rooks, bishops }) = board else { return 0 };
+    let pieces = queens.len() + knights.len() + pawns.len() + rooks.len() + bishops.len();
     32 * pieces.min(MAX_PIECES) + 16 * (*rows.min(&MAX_SIDE) + *columns.min(&MAX_SIDE)) as usize
 }
 

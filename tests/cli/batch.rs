@@ -57,6 +57,12 @@ fn a_bad_item_gets_its_line_and_the_rest_their_answers() {
 }
 
 #[test]
+fn an_array_of_items_is_refused_with_the_form_that_works() {
+    let text = run_on("batch", r#"[{"countSolutions": {"n": 8}}]"#).text_with(2);
+    assert!(text.contains("line 1: an array is no item: write one JSON object a line"), "{text}");
+}
+
+#[test]
 fn an_item_too_large_for_a_message_fails_alone() {
     let large = json!({"id": "large", "validateBoard": {"rows": [".".repeat(5 << 20)]}});
     let answers = json_lines(&run_on("batch", format!("{large}\n{ITEMS}")).text_with(2));

@@ -80,6 +80,46 @@ fn letter_case_and_spaces_between_cells_change_nothing() {
 }
 
 #[test]
+fn each_notation_gives_the_answer_of_the_plain_one() {
+    let same = |reader, texts: &[&str]| assert_same(reader, &texts.iter().map(|&text| text.into()).collect::<Vec<_>>());
+    same(
+        ("moves list", "Rb8 Qc6"),
+        &[
+            r#"Input: pieces = ["rook","queen"], positions = [[1,2],[3,3]]"#,
+            "['rook', 'queen']\n[(1, 2), (3, 3)]\n",
+            r#"{"pieces": ["rook", "queen"], "positions": [[1.0, 2.0], [3.0, 3.0]]}"#,
+            "1r6/8/2Q5/8/8/8/8/8 b - - 3 20",
+        ],
+    );
+    assert_eq!(run("moves list 1r6/8/2Q5/8/8/8/8/8 w - - 0 1").text(), run("moves list Rb8 Qc6").text());
+    same(
+        ("queens list", "..Q..\n.....\n.....\n.....\n.....\n"),
+        &[
+            "2 ? ? ? ?",
+            "[2, null, null, null, null]",
+            "__Q__/_____/_____/_____/_____",
+            "0,0,1,0,0\n00000\n00000\n00000\n00000",
+        ],
+    );
+    same(
+        ("blokus check", "X..\n.XX\n...\n"),
+        &["100\n011\n000", "#../.##/...", "[[1 0 0]\n [0 1 1]\n [0 0 0]]", "X;;\n;X;X\n;;\n"],
+    );
+    assert_eq!(run_on("safe-squares --marked", "R...\n..B.\nN...\n").text(), "R***\n*.B.\nK*.*\n");
+    same(
+        ("safe-squares --marked", "R...\n..B.\nK...\n"),
+        &["3, 4, (('R', 0, 0), ('B', 1, 2), ('K', 2, 0))", r#"["R...", "..B.", "N..."]"#],
+    );
+}
+
+#[test]
+fn any_file_may_stand_in_a_markdown_fence() {
+    for reader @ (_, clean) in BOARDS.into_iter().chain(OTHERS).chain([("klotski solve", "1A9BF0C00\n")]) {
+        assert_same(reader, &[format!("```text\n{clean}```\n").into(), format!("\n~~~\r\n{clean}\n~~~").into()]);
+    }
+}
+
+#[test]
 fn a_dash_is_standard_input() {
     let folder = Folder::new();
     for (command, clean) in BOARDS.into_iter().chain(OTHERS) {
@@ -108,10 +148,12 @@ fn a_fault_is_given_with_its_line() {
         ("safe-squares --contest", "1 1 0 0 0\n0 0\n1 1 0 0 0\n", "line 3: the file goes on after the 0 0"),
         ("moves count", "{\"pieces\": [\"rook\"],\n}", "not valid JSON: trailing comma at line 2"),
         ("moves count", "{\"pieces\": [\"rook\"]}", "missing field `positions`"),
+        ("moves count", r#"{"pieces": ["rook"], "positions": [[1, null]]}"#, "expected a whole number at line 1"),
         ("klotski solve", "", "in: no case is given"),
     ] {
         run_on(command, file).is_refused(words);
     }
+    assert!(!run_on("safe-squares", "2, 2, [('Q', 2, 2)]").errors.contains("--contest"));
     run_on("blokus check", b"..\n.\xE9\n").is_refused("line 2: this is not UTF-8 text");
 }
 
@@ -149,7 +191,8 @@ fn a_file_that_is_absent_or_endless_is_refused() {
     run("batch --input absent").is_refused("absent: No such file");
     run("blokus check --input .").is_refused("Is a directory");
     run("blokus check --input /dev/zero").is_refused("longer than 16 MiB");
-    run("moves count --input /dev/zero").is_refused("larger than 16 MiB");
+    run("moves count --input /dev/zero").is_refused("longer than 16 MiB");
+    run("klotski solve --input /dev/zero").is_refused("larger than 16 MiB");
 }
 
 #[test]

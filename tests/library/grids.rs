@@ -93,6 +93,11 @@ fn a_refusal_names_its_cause() {
         ("['BAAC', 'BAAC", "a closing quote"),
         ("['BAAC', 7]", "needs a string"),
         (r"['\ud83d']", "needs an escape"),
+        ("// saved today\nBAAC/BAAC/DEEF/DGHF/I..J", "remove the comment"),
+        ("n/a,1,1,3\n2,1,1,3\n4,5,5,6\n4,7,8,6\n9,0,0,10", "'n/a' is no label"),
+        ("NaN,1,1,3/2,1,1,3/4,5,5,6/4,7,8,6/9,0,0,10", "'NaN' stands for a missing or broken number"),
+        ("２113/2113/4556/4786/900A", "'２' and '2' may be one label or two"),
+        (" AAB \n AAB \n C D \n E F \n G H ", "a grid's rows have 4 cells"),
         ("BAAC/BAAC/DEEF/DGHF/I..B", "label 'B' covers cells [0, 4, 19]"),
         ("BAAC/BAAC/DEEF/DGHF/I. J", "both '.' and ' ' could mark the empty cells"),
         ("BAAC/BAAC/DEEF/D一一F/I--J", "both '一' and '-'"),
@@ -111,6 +116,17 @@ fn a_refusal_names_its_cause() {
     assert!(with("1=2x2,2=2x1,3=2x1,4=1x1").contains("'2' stands for a vertical domino, but its cells [9, 10]"));
     for (text, cause) in [("", "has ''"), ("1=3x1", "has '1=3x1'"), ("=1x1", "has '=1x1'"), ("1=2x2,1=1x1", "twice")] {
         assert!(text.parse::<Shapes>().unwrap_err().to_string().contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn blanks_after_the_rows_and_blank_lines_are_padding() {
+    for text in [
+        "BAAC \nBAAC \nDEEF \nDGHF \nI  J \n",
+        "BAAC\nBAAC\n  \nDEEF\nDGHF\nI　　J\n \n",
+        "B,A,A,C,\nB,A,A,C,\nD,E,E,F,\nD,G,H,F,\nI,,,J,\n,,,,\n",
+    ] {
+        assert_eq!(Layout::read(text), Layout::read("BAAC/BAAC/DEEF/DGHF/I..J"), "{text}");
     }
 }
 

@@ -6,4 +6,5 @@ mod reference;
 mod answers;
 mod grids;
 mod labels;
+mod notations;
 mod samples;

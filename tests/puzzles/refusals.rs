@@ -178,6 +178,17 @@ async fn safe_squares() {
         (json!({ "rows": 1, "columns": 32_769 }), "board.columns", "32769 columns, but must have 1 to 32768"),
         (crowded, "board", "100001 pieces, but at most 100000"),
         (json!({ "rows": 1, "columns": 3, "queens": one }), "board.queens", "(1,2) is off the 1×3 board"),
+        (json!({ "rows": 3, "columns": 2, "rooks": one }), "board.rooks", "(1,2) is off the 3×2 board"),
+        (
+            json!({ "rows": 3, "columns": 3, "rooks": one, "bishops": one }),
+            "board.bishops",
+            "two pieces stand on (1,2)",
+        ),
+        (
+            json!({ "rows": 1000, "columns": 1000, "rooks": many, "bishops": [square(0, 999)] }),
+            "board",
+            "100001 pieces",
+        ),
         (json!({ "rows": 3, "columns": 2, "knights": one }), "board.knights", "(1,2) is off the 3×2 board"),
         (json!({ "rows": 3, "columns": 3, "queens": one, "pawns": one }), "board.pawns", "two pieces stand on (1,2)"),
     ] {

@@ -3,20 +3,20 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
-use proptest::prelude::*;
 use puzzled::api::{ChessBoard, CountSafeSquaresRequest, ListEnd, MarkBoardRequest};
 
 use crate::{
     client::{Client, assert_limited, to_api},
     property::Checker,
-    reference::{any_squares, safe_squares::Board},
+    reference::safe_squares::{Board, any_board},
 };
 
 pub fn count_request(board: &Board) -> CountSafeSquaresRequest {
-    let [queens, knights, pawns] = [&board.queens, &board.knights, &board.pawns].map(|squares| to_api(squares));
+    let [queens, knights, pawns, rooks, bishops] =
+        [&board.queens, &board.knights, &board.pawns, &board.rooks, &board.bishops].map(|squares| to_api(squares));
     let rows = board.rows as u32;
     let columns = board.columns as u32;
-    CountSafeSquaresRequest { board: Some(ChessBoard { rows, columns, queens, knights, pawns }) }
+    CountSafeSquaresRequest { board: Some(ChessBoard { rows, columns, queens, knights, pawns, rooks, bishops }) }
 }
 
 fn mark_request(board: &Board, plain: bool, limit: Option<u64>) -> MarkBoardRequest {
@@ -35,8 +35,15 @@ async fn assert_matches_walk(client: &Client, board: &Board) {
 #[tokio::test]
 async fn the_contest_examples_have_their_answers() {
     let client = Client::start();
-    let first = Board { rows: 4, columns: 4, queens: vec![(0, 3), (1, 3)], knights: vec![(0, 1)], pawns: vec![(1, 2)] };
-    let second = Board { rows: 2, columns: 3, queens: vec![(0, 1)], knights: vec![(0, 0)], pawns: vec![] };
+    let first = Board {
+        rows: 4,
+        columns: 4,
+        queens: vec![(0, 3), (1, 3)],
+        knights: vec![(0, 1)],
+        pawns: vec![(1, 2)],
+        ..Board::default()
+    };
+    let second = Board { rows: 2, columns: 3, queens: vec![(0, 1)], knights: vec![(0, 0)], ..Board::default() };
     let third = Board { rows: 1000, columns: 1000, queens: vec![(2, 2)], ..Board::default() };
     assert_eq!(client.list(mark_request(&first, false, None)).await.rows, [".K*Q", "..PQ", "*.**", ".*.*"]);
     for (board, safe) in [(first, 6), (second, 0), (third, 996_998)] {
@@ -44,16 +51,11 @@ async fn the_contest_examples_have_their_answers() {
     }
 }
 
-fn any_board(rows: i32, columns: i32, most_pieces: usize) -> impl Strategy<Value = Board> {
-    (any_squares(rows, columns, most_pieces), prop::collection::vec(0..3usize, most_pieces)).prop_map(
-        move |(squares, kinds)| {
-            let mut board = Board { rows, columns, ..Board::default() };
-            for (square, kind) in squares.into_iter().zip(kinds) {
-                [&mut board.pawns, &mut board.knights, &mut board.queens][kind].push(square);
-            }
-            board
-        },
-    )
+#[tokio::test]
+async fn rooks_and_bishops_attack_along_their_own_lines_and_block_all() {
+    let board = Board { rows: 4, columns: 5, rooks: vec![(1, 1)], bishops: vec![(1, 3), (2, 2)], ..Board::default() };
+    let rows = Client::start().list(mark_request(&board, false, None)).await.rows;
+    assert_eq!(rows, [".**.*", "*R*B.", ".*B.*", ".*.*."]);
 }
 
 #[test]
@@ -131,7 +133,7 @@ async fn the_largest_board_with_the_most_pieces_is_counted_and_drawn() {
 fn shift(board: &mut Board, by: i32) {
     board.rows += by;
     board.columns += by;
-    for square in [&mut board.queens, &mut board.knights, &mut board.pawns].into_iter().flatten() {
+    for square in board.by_kind().into_iter().flatten() {
         *square = (square.0 + by, square.1 + by);
     }
 }

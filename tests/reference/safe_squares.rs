@@ -1,6 +1,8 @@
 //! Safe squares: draw the pieces on a grid, then walk each one's attacks square by square.
 
-use super::{DIAGONAL, STRAIGHT, Square, add, on_board, random_squares};
+use proptest::prelude::*;
+
+use super::{DIAGONAL, STRAIGHT, Square, add, any_squares, on_board, random_squares};
 
 const JUMPS: [Square; 8] = [(-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1)];
 
@@ -11,6 +13,8 @@ pub struct Board {
     pub queens: Vec<Square>,
     pub knights: Vec<Square>,
     pub pawns: Vec<Square>,
+    pub rooks: Vec<Square>,
+    pub bishops: Vec<Square>,
 }
 
 impl Board {
@@ -18,15 +22,20 @@ impl Board {
     pub fn random(rng: &mut fastrand::Rng, rows: i32, columns: i32, pieces: usize) -> Self {
         let mut board = Self { rows, columns, ..Self::default() };
         for square in random_squares(rng, rows, columns, pieces) {
-            [&mut board.queens, &mut board.knights, &mut board.pawns][rng.usize(..3)].push(square);
+            board.by_kind()[rng.usize(..5)].push(square);
         }
         board
     }
 
-    /// `Q`, `K` and `P` for the pieces, and `.` for the rest.
+    pub fn by_kind(&mut self) -> [&mut Vec<Square>; 5] {
+        [&mut self.pawns, &mut self.knights, &mut self.queens, &mut self.rooks, &mut self.bishops]
+    }
+
+    /// `Q`, `K`, `P`, `R` and `B` for the pieces, and `.` for the rest.
     pub fn plain(&self) -> Vec<Vec<u8>> {
         let mut grid = vec![vec![b'.'; self.columns as usize]; self.rows as usize];
-        for (letter, pieces) in [(b'Q', &self.queens), (b'K', &self.knights), (b'P', &self.pawns)] {
+        let Self { queens, knights, pawns, rooks, bishops, .. } = self;
+        for (letter, pieces) in [(b'Q', queens), (b'K', knights), (b'P', pawns), (b'R', rooks), (b'B', bishops)] {
             for &(row, column) in pieces {
                 grid[row as usize][column as usize] = letter;
             }
@@ -37,11 +46,15 @@ impl Board {
     /// The plain grid with `*` on each attacked empty square.
     pub fn marked(&self) -> Vec<Vec<u8>> {
         let mut grid = self.plain();
-        for &queen in &self.queens {
-            for step in STRAIGHT.into_iter().chain(DIAGONAL) {
-                let mut square = add(queen, step);
-                while self.attack(&mut grid, square) {
-                    square = add(square, step);
+        for (pieces, steps) in
+            [(&self.queens, STRAIGHT), (&self.queens, DIAGONAL), (&self.rooks, STRAIGHT), (&self.bishops, DIAGONAL)]
+        {
+            for &piece in pieces {
+                for step in steps {
+                    let mut square = add(piece, step);
+                    while self.attack(&mut grid, square) {
+                        square = add(square, step);
+                    }
                 }
             }
         }
@@ -67,4 +80,16 @@ impl Board {
         }
         empty
     }
+}
+
+pub fn any_board(rows: i32, columns: i32, most_pieces: usize) -> impl Strategy<Value = Board> {
+    (any_squares(rows, columns, most_pieces), prop::collection::vec(0..5usize, most_pieces)).prop_map(
+        move |(squares, kinds)| {
+            let mut board = Board { rows, columns, ..Board::default() };
+            for (square, kind) in squares.into_iter().zip(kinds) {
+                board.by_kind()[kind].push(square);
+            }
+            board
+        },
+    )
 }

@@ -9,12 +9,11 @@ use clap::{Args, Subcommand};
 use serde::Serialize;
 
 use crate::{
-    api,
-    blokus::MAX_SIDE,
+    Square, api, blokus,
     cli::{
         Session,
-        board::{BoardSyntax, squares_with},
         error::{CommandError, Result},
+        input,
         list::each_page,
         print::{Column, Format, MAX_NOTES, Paint, Picture, Record, Table},
     },
@@ -44,7 +43,7 @@ pub enum Blokus {
 
 #[derive(Args)]
 pub struct Board {
-    /// A drawn board: X occupied, O another player's, . free; - is standard input
+    /// A grid: X, # or 1 occupied, O another player's, . or 0 free; - is standard input
     #[arg(long, short, value_name = "FILE")]
     input: PathBuf,
     /// A start cell, counted from 0, in place of the four corners; may be repeated
@@ -53,12 +52,6 @@ pub struct Board {
 }
 
 const FORMATS: &[Format] = &[Format::Text, Format::Jsonl, Format::Csv, Format::Draw, Format::Svg];
-const SYNTAX: BoardSyntax<3> = BoardSyntax {
-    cells: *b"XO.",
-    legend: "X (occupied), O (another player's) or . (free)",
-    is_square: true,
-    max_side: MAX_SIDE,
-};
 
 fn start_cell(text: &str) -> std::result::Result<api::Square, &'static str> {
     let numbers =
@@ -68,11 +61,8 @@ fn start_cell(text: &str) -> std::result::Result<api::Square, &'static str> {
 
 impl Board {
     fn read(self) -> Result<api::ValidateBoardRequest> {
-        let mut rows = Vec::new();
-        SYNTAX.read(&self.input, |_, cells| {
-            rows.push(cells.into());
-            Ok(())
-        })?;
+        let board = input::board(&self.input, |input| blokus::Board::read(input, &[]))?;
+        let rows = board.rows().map(String::from).collect();
         Ok(api::ValidateBoardRequest { rows, start_cells: self.start })
     }
 }
@@ -128,8 +118,8 @@ fn picture(board: &api::ValidateBoardRequest, caption: &str) -> Picture {
     let mut picture = Picture::new(side, side, caption.into());
     board.start_cells.iter().for_each(|cell| picture.put(cell.into(), Paint::Faint, '+'));
     for (row, cells) in (0..).zip(&board.rows) {
-        for (cell, paint) in [(b'X', Paint::Piece), (b'O', Paint::Other)] {
-            squares_with(cell, row, cells).for_each(|square| picture.put((&square).into(), paint, cell.into()));
+        for (column, cell) in (0..).zip(cells.chars()).filter(|&(_, cell)| cell != '.') {
+            picture.put(Square::new(row, column), if cell == 'X' { Paint::Piece } else { Paint::Other }, cell);
         }
     }
     picture

@@ -1,9 +1,8 @@
 //! `puzzled moves`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use serde::Deserialize;
 
 use super::without_prefix;
 use crate::{
@@ -16,7 +15,7 @@ use crate::{
         list::ListOptions,
         print::{ColumnType, PackedColumn, PackedList, Paint, Picture},
     },
-    moves::{DEFAULT_SIDE, Error, Kind, Piece, Position},
+    moves::{Kind, Piece, Position},
 };
 
 /// Chess move combinations
@@ -26,7 +25,9 @@ use crate::{
 #[derive(Subcommand)]
 pub enum Moves {
     /// Count the valid combinations
-    #[command(after_help = "Examples:\n  puzzled moves count Qg4 Bd6\n  puzzled moves count --input leetcode.json")]
+    #[command(
+        after_help = "Examples:\n  puzzled moves count Qg4 Bd6\n  puzzled moves count 8/8/3b4/8/6Q1/8/8/8\n  puzzled moves count --input leetcode.json"
+    )]
     Count {
         #[command(flatten)]
         pieces: Pieces,
@@ -47,96 +48,32 @@ pub enum Moves {
 
 #[derive(Args)]
 pub struct Pieces {
-    /// 1 to 10 pieces, like Ra8: R, B or Q, the file and the rank
+    /// 1 to 10 pieces, like Ra8: R, B or Q, the file and the rank; or a FEN
     #[arg(value_name = "PIECE", required_unless_present = "input", conflicts_with = "input")]
     pieces: Vec<String>,
-    /// Read {"pieces": ["rook"], "positions": [[1, 1]]}, with rows and columns from 1; - is standard input
+    /// Read the pieces, a FEN, a grid, or LeetCode's pieces = ["rook"], positions = [[1,1]]; - is standard input
     #[arg(long, short, value_name = "FILE")]
     input: Option<PathBuf>,
-    /// The side of the board, 1 to 16 [default: the file's "side", or 8]
+    /// The side of the board, 1 to 16 [default: that of the FEN or the file, or 8]
     #[arg(long, value_name = "N")]
     side: Option<u32>,
 }
 
-const KINDS: [(Kind, api::PieceKind, &str); 3] = [
-    (Kind::Rook, api::PieceKind::Rook, "rook"),
-    (Kind::Bishop, api::PieceKind::Bishop, "bishop"),
-    (Kind::Queen, api::PieceKind::Queen, "queen"),
-];
-
-/// A rank of 0 or past the side gives a row that is off the board.
-fn algebraic(text: &str, side: u32) -> Option<Piece> {
-    let text = text.trim().to_ascii_lowercase();
-    let [letter, file @ b'a'..=b'z', b'0'..=b'9', ..] = *text.as_bytes() else { return None };
-    let (kind, ..) = KINDS.into_iter().find(|(.., name)| name.as_bytes()[0] == letter)?;
-    let row = side.checked_sub(text[2..].parse().ok()?).unwrap_or(side);
-    Some(Piece { kind, square: Square::new(row, (file - b'a').into()) })
-}
-
-/// The side, and the pieces, each with the text that names it in an error.
-type Written = (u32, Vec<(Piece, String)>);
-
-fn typed(arguments: &[String], side: u32) -> Result<Written> {
-    let piece = |text: &str| match algebraic(text, side) {
-        Some(piece) => Ok((piece, text.into())),
-        None => Err(refused(format_args!("{text:?} is not a piece like Ra8: R, B or Q, the file and the rank"))),
-    };
-    let words = arguments.iter().flat_map(|argument| argument.split([' ', ','])).filter(|word| !word.is_empty());
-    Ok((side, words.map(piece).collect::<Result<_>>()?))
-}
-
-fn leetcode(path: &Path, given_side: Option<u32>) -> Result<Written> {
-    #[derive(Deserialize)]
-    #[serde(expecting = "an object with \"pieces\" and \"positions\"")]
-    struct File {
-        #[serde(alias = "PIECES")]
-        pieces: Vec<String>,
-        #[serde(alias = "POSITIONS")]
-        positions: Vec<[u32; 2]>,
-        #[serde(alias = "SIDE")]
-        side: Option<u32>,
-    }
-    let refuse = |reason: String| refused(reason).at(input::name(path));
-    let File { pieces, positions, side } =
-        serde_json::from_str(&input::text(path)?).map_err(|error| refuse(input::json_error(&error)))?;
-    if let Some((side, given)) = side.zip(given_side).filter(|(side, given)| side != given) {
-        return Err(refuse(format!("its side is {side}, but --side is {given}")));
-    }
-    if pieces.len() != positions.len() {
-        return Err(refuse(format!("there are {} pieces but {} positions", pieces.len(), positions.len())));
-    }
-    let piece = |(name, [row, column]): (&String, [u32; 2])| {
-        let known = KINDS.into_iter().find(|(.., known)| known.eq_ignore_ascii_case(name.trim()));
-        let (kind, _, name) = known.ok_or_else(|| refuse(format!("{name:?} is not a rook, bishop or queen")))?;
-        let label = format!("{}: the {name} at [{row}, {column}] (counted from 1)", input::name(path));
-        Ok((Piece { kind, square: Square::new(row.wrapping_sub(1), column.wrapping_sub(1)) }, label))
-    };
-    Ok((side.or(given_side).unwrap_or(DEFAULT_SIDE), pieces.iter().zip(positions).map(piece).collect::<Result<_>>()?))
-}
-
 impl Pieces {
-    /// The position is checked here too, so that an error can name a piece as the user wrote it.
     fn read(&self) -> Result<(u32, Vec<api::Piece>)> {
-        let (side, read) = match &self.input {
-            Some(path) => leetcode(path, self.side)?,
-            None => typed(&self.pieces, self.side.unwrap_or(DEFAULT_SIDE))?,
+        let position = match &self.input {
+            Some(path) => input::board(path, |input| Position::read(input, self.side))?,
+            None => Position::read(self.pieces.join(" ").as_bytes(), self.side).map_err(refused)?,
         };
-        let (pieces, labels): (Vec<_>, Vec<_>) = read.into_iter().unzip();
-        let position = Position::new(side, pieces).map_err(|error| match error {
-            Error::OffBoard { index, side, .. } => {
-                refused(format_args!("{} is off the {side}×{side} board", labels[index]))
-            }
-            Error::SharedSquare { index, .. } => {
-                refused(format_args!("{} stands on the square of an earlier piece", labels[index]))
-            }
-            _ => refused(error),
-        })?;
-        let piece = |&Piece { kind, square }| api::Piece {
-            kind: KINDS[kind as usize].1.into(),
-            row: square.row,
-            column: square.column,
+        let piece = |&Piece { kind, square }| {
+            let kind = match kind {
+                Kind::Rook => api::PieceKind::Rook,
+                Kind::Bishop => api::PieceKind::Bishop,
+                Kind::Queen => api::PieceKind::Queen,
+            };
+            api::Piece { kind: kind.into(), row: square.row, column: square.column }
         };
-        Ok((side, position.pieces().iter().map(piece).collect()))
+        Ok((position.side(), position.pieces().iter().map(piece).collect()))
     }
 }
 

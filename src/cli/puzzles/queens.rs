@@ -8,13 +8,13 @@ use crate::{
     Square, api,
     cli::{
         Session,
-        board::{BoardSyntax, squares_with},
         count::CountOptions,
-        error::{Result, refused},
+        error::Result,
+        input,
         list::ListOptions,
         print::{ColumnType, PackedColumn, PackedList, Paint, Picture},
     },
-    queens::MAX_LIST_SIDE,
+    queens::{MAX_LIST_SIDE, Setup},
 };
 
 /// N queens, no two on a row, column or diagonal
@@ -47,7 +47,7 @@ pub struct Board {
     /// The side of an empty board
     #[arg(required_unless_present = "input", conflicts_with = "input")]
     n: Option<u32>,
-    /// Read a drawn board: Q placed, # forbidden, . free; - is standard input
+    /// Read a grid (Q or 1 placed, # forbidden, . _ - or 0 free), or a line of columns like "1 ? ? 2"; - is standard input
     #[arg(long, short, value_name = "FILE")]
     input: Option<PathBuf>,
     /// Take solutions that differ by a rotation or reflection as one
@@ -55,27 +55,14 @@ pub struct Board {
     unique: bool,
 }
 
-const SYNTAX: BoardSyntax<3> = BoardSyntax {
-    cells: *b"Q#.",
-    legend: "Q (placed), # (forbidden) or . (free)",
-    is_square: true,
-    max_side: MAX_LIST_SIDE as usize,
-};
-
 impl Board {
     fn read(&self) -> Result<api::ListSolutionsRequest> {
-        let mut request =
-            api::ListSolutionsRequest { n: self.n.unwrap_or(0), unique: self.unique, ..Default::default() };
-        if let Some(path) = &self.input {
-            (request.n, _) = SYNTAX.read(path, |row, cells| {
-                request.placed.extend(squares_with(b'Q', row, cells));
-                request.forbidden.extend(squares_with(b'#', row, cells));
-                // The queens are checked row by row, so that an attack is reported with its line.
-                let placed: Vec<_> = request.placed.iter().map(Square::from).collect();
-                crate::queens::Board::new(MAX_LIST_SIDE, &placed, &[]).map(drop).map_err(refused)
-            })?;
-        }
-        Ok(request)
+        let Setup { n, placed, forbidden } = match &self.input {
+            Some(path) => input::board(path, Setup::read)?,
+            None => Setup { n: self.n.unwrap_or(0), ..Setup::default() },
+        };
+        let [placed, forbidden] = [placed, forbidden].map(|squares| squares.into_iter().map(Into::into).collect());
+        Ok(api::ListSolutionsRequest { n, placed, forbidden, unique: self.unique, options: None })
     }
 }
 

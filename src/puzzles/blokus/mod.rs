@@ -17,6 +17,7 @@
 
 mod pieces;
 mod placements;
+mod read;
 mod rules;
 
 pub use pieces::Placement;

@@ -106,7 +106,7 @@ pub(crate) fn with_slashes(cells: &[u8; 20]) -> [u8; 24] {
 /// Five rows of four cells, or one row of 20.
 fn read_cells(text: &str) -> Result<Grid, Error> {
     // The limit is well above 20, so that an error can say how many cells a wrong grid has.
-    Reader { row_separator: Some('_'), max_cells: 1000 }.read(text, |grid| {
+    Reader { row_separator: Some('_'), columns: 4, max_cells: 1000 }.read(text, |grid| {
         match grid.row_lengths().enumerate().find(|&(_, cells)| cells != 4) {
             Some((row, cells)) if grid.row_lengths().len() > 1 => Err(Error::GridRow { row, cells }),
             _ if grid.cells() != 20 => Err(Error::GridSize(grid.cells())),

@@ -24,6 +24,7 @@
 mod count;
 mod list;
 mod pairs;
+mod read;
 
 use std::fmt;
 

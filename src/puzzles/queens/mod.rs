@@ -25,10 +25,12 @@ mod lanes;
 mod list;
 mod meet;
 mod partial;
+mod setup;
 mod symmetric;
 
 pub use answers::{Eighths, Solution};
 use fearless_simd::Level;
+pub use setup::Setup;
 
 use super::Square;
 use crate::work::{

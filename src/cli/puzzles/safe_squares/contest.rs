@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use futures_util::{TryStreamExt, stream};
 use serde::Serialize;
 
-use super::piece_count;
 use crate::{
     api::{self, BatchAnswer, ChessBoard, batch_answer::Response, batch_item::Request},
     cli::{
@@ -73,6 +72,7 @@ impl Numbers {
             queens: squares("the number of queens")?,
             knights: squares("the number of knights")?,
             pawns: squares("the number of pawns")?,
+            ..ChessBoard::default()
         })
     }
 }
@@ -108,7 +108,7 @@ pub(super) async fn count(client: &Client, boards: Vec<ChessBoard>, printer: &mu
         while size < BATCH_PIECES
             && let Some(board) = boards.next()
         {
-            size += 1 + piece_count(&board);
+            size += 1 + board.queens.len() + board.knights.len() + board.pawns.len();
             let request = Request::CountSafeSquares(api::CountSafeSquaresRequest { board: Some(board) });
             items.push(api::BatchItem { id: String::new(), request: Some(request) });
         }

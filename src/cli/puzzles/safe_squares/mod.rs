@@ -3,7 +3,7 @@
 pub mod contest;
 
 use std::{
-    io::{self, Write},
+    io::{self, BufRead, Write},
     path::{Path, PathBuf},
 };
 
@@ -11,29 +11,29 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::{
-    Square,
+    ReadError, Square,
     api::{self, ChessBoard},
     cli::{
         Session,
-        board::BoardSyntax,
         count::Count,
-        error::{Result, refused},
-        input::Lines,
+        error::Result,
+        input::{self, Lines},
         list::each_page,
         print::{Format, Paint, Picture, Printer, Record, check_drawing_size},
     },
     client::Client,
-    safe_squares::{MAX_PIECES, MAX_SIDE},
+    safe_squares::Setup,
 };
 
-/// Count the empty squares that no queen or knight attacks
+/// Count the empty squares that no queen, rook, bishop or knight attacks
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   printf '.K.Q\\n..PQ\\n....\\n....\\n' | puzzled safe-squares --input - --marked
   puzzled safe-squares --input boards.txt --contest")]
 pub struct SafeSquares {
-    /// A drawn board: Q queen, K knight, P pawn, . empty; - is standard input
+    /// A grid (Q queen, R rook, B bishop, K or N knight, P pawn, . empty), or a size and pieces like
+    /// "2, 3, (('Q', 0, 0), ('K', 1, 2))"; - is standard input
     #[arg(long, short, value_name = "FILE")]
     input: PathBuf,
     /// The file lists many boards as numbers, as in programming contests, and ends with 0 0
@@ -47,35 +47,25 @@ pub struct SafeSquares {
     plain: bool,
 }
 
-/// A marked board reads as the board that it marks.
-const SYNTAX: BoardSyntax<5> = BoardSyntax {
-    cells: *b"QKP.*",
-    legend: "Q (queen), K (knight), P (pawn) or . (empty); the contest format needs --contest",
-    is_square: false,
-    max_side: MAX_SIDE as usize,
-};
-
-fn drawn_board(path: &Path) -> Result<ChessBoard> {
-    let mut board = ChessBoard::default();
-    (board.rows, board.columns) = SYNTAX.read(path, |row, cells| {
-        for column in memchr::memchr3_iter(b'Q', b'K', b'P', cells.as_bytes()) {
-            let pieces = match cells.as_bytes()[column] {
-                b'Q' => &mut board.queens,
-                b'K' => &mut board.knights,
-                _ => &mut board.pawns,
-            };
-            pieces.push(api::Square { row, column: column as u32 });
-        }
-        if piece_count(&board) > MAX_PIECES {
-            return Err(refused(format_args!("the board has more than {MAX_PIECES} pieces")));
-        }
-        Ok(())
-    })?;
-    Ok(board)
+/// Whether the first line has only numbers, with no comma between them.
+fn starts_as_contest(text: &[u8]) -> bool {
+    let line = text.trim_ascii_start().split(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
+    !line.is_empty() && line.iter().all(|byte| byte.is_ascii_digit() || byte.is_ascii_whitespace())
 }
 
-fn piece_count(board: &ChessBoard) -> usize {
-    board.queens.len() + board.knights.len() + board.pawns.len()
+fn read_board(path: &Path) -> Result<ChessBoard> {
+    let Setup { rows, columns, queens, knights, pawns, rooks, bishops } = input::board(path, |mut input| {
+        let may_be_contest = starts_as_contest(input.fill_buf()?);
+        Setup::read(input).map_err(|mut error| {
+            if may_be_contest && let ReadError::Invalid { reason, .. } = &mut error {
+                reason.push_str("; the contest format needs --contest");
+            }
+            error
+        })
+    })?;
+    let [queens, knights, pawns, rooks, bishops] =
+        [queens, knights, pawns, rooks, bishops].map(|squares| squares.into_iter().map(Into::into).collect());
+    Ok(ChessBoard { rows, columns, queens, knights, pawns, rooks, bishops })
 }
 
 impl SafeSquares {
@@ -83,7 +73,7 @@ impl SafeSquares {
         let shows_board = self.marked || self.plain || session.format.is_drawing();
         let mut printer = session.printer(if shows_board { BoardRow::FORMATS } else { Count::FORMATS })?;
         let mut boards =
-            if self.contest { contest::read(Lines::open(&self.input)?)? } else { vec![drawn_board(&self.input)?] };
+            if self.contest { contest::read(Lines::open(&self.input)?)? } else { vec![read_board(&self.input)?] };
         let client = session.client().await?;
         if shows_board {
             for (board, number) in boards.into_iter().zip(1..) {

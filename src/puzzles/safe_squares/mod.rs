@@ -1,11 +1,11 @@
-//! Safe squares among queens, knights and pawns.
+//! Safe squares among queens, rooks, bishops, knights and pawns.
 //!
-//! A queen attacks along eight lines, up to the first piece of any kind. A knight jumps. A pawn only
-//! blocks. An empty square that nothing attacks is safe.
+//! A rook attacks along its row and column, a bishop along its diagonals, and a queen along both, up to the
+//! first piece of any kind. A knight jumps. A pawn only blocks. An empty square that nothing attacks is safe.
 //!
-//! Pieces cut each line into stretches, and a stretch is attacked if a queen is at either end. Going down
-//! the board, one bit for each column and diagonal says whether its current stretch is, and only a piece
-//! changes that bit. A row is then the OR of three windows onto those bits, 64 squares at a time.
+//! Pieces cut each line into stretches, and a stretch is attacked if a piece at either end attacks along it.
+//! Going down the board, one bit for each column and diagonal says whether its current stretch is, and only a
+//! piece changes that bit. A row is then the OR of three windows onto those bits, 64 squares at a time.
 //!
 //! ```
 //! use puzzled::Square;
@@ -19,10 +19,13 @@
 //! # Ok::<(), puzzled::safe_squares::Error>(())
 //! ```
 
-use std::{hint::select_unpredictable, ops::Range};
+mod bits;
+mod read;
+mod scan;
 
-use fearless_simd::{Level, Simd, dispatch};
-use fearless_simd_macros::simd;
+use bits::Bits;
+use fearless_simd::{Level, dispatch};
+use scan::{RowScan, count_some_rows, line_offsets};
 
 use super::Square;
 use crate::work::{finish, pause};
@@ -40,6 +43,49 @@ pub enum Kind {
     Queen = b'Q',
     Knight = b'K',
     Pawn = b'P',
+    Rook = b'R',
+    Bishop = b'B',
+}
+
+impl Kind {
+    #[inline(always)]
+    fn attacks_straight(self) -> bool {
+        (self == Self::Queen) | (self == Self::Rook)
+    }
+
+    #[inline(always)]
+    fn attacks_diagonally(self) -> bool {
+        (self == Self::Queen) | (self == Self::Bishop)
+    }
+}
+
+/// A board as it was given, not yet checked.
+///
+/// ```
+/// use puzzled::{Square, safe_squares::Setup};
+///
+/// let setup = Setup { rows: 3, columns: 3, rooks: vec![Square::new(0, 0)], ..Setup::default() };
+/// assert_eq!(setup.board()?.count(), 4);
+/// # Ok::<(), puzzled::safe_squares::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Setup {
+    pub rows: u32,
+    pub columns: u32,
+    pub queens: Vec<Square>,
+    pub knights: Vec<Square>,
+    pub pawns: Vec<Square>,
+    pub rooks: Vec<Square>,
+    pub bishops: Vec<Square>,
+}
+
+impl Setup {
+    /// The board, if the pieces are on distinct squares of it.
+    pub fn board(&self) -> Result<Board, Error> {
+        let Self { rows, columns, queens, knights, pawns, rooks, bishops } = self;
+        Board::of(*rows, *columns, [queens, knights, pawns, rooks, bishops], |&square| square)
+    }
 }
 
 /// Why a board is refused.
@@ -115,53 +161,9 @@ pub struct Board {
     attacked_from_top: [Bits; 3],
 }
 
-#[derive(Clone, Debug)]
-struct Bits(Vec<u64>);
-
-impl Bits {
-    /// With a spare word, so that a window can start at any bit.
-    fn new(len: usize) -> Self {
-        Self(vec![0; len.div_ceil(64) + 2])
-    }
-
-    fn of(values: &[bool]) -> Self {
-        let mut bits = Self::new(values.len());
-        for (word, values) in bits.0.iter_mut().zip(values.chunks(64)) {
-            *word = values.iter().rfold(0, |word, &value| word << 1 | u64::from(value));
-        }
-        bits
-    }
-
-    #[inline(always)]
-    fn set(&mut self, bit: usize, value: bool) {
-        self.0[bit / 64] = self.0[bit / 64] & !(1 << (bit % 64)) | u64::from(value) << (bit % 64);
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, bits: Range<usize>) {
-        let first = bits.start / 64;
-        let last = bits.end / 64;
-        let from_start = u64::MAX << (bits.start % 64);
-        let before_end = !(u64::MAX << (bits.end % 64));
-        if first == last {
-            self.0[first] |= from_start & before_end;
-        } else {
-            self.0[first] |= from_start;
-            self.0[first + 1..last].fill(u64::MAX);
-            self.0[last] |= before_end;
-        }
-    }
-
-    /// The words from a bit on.
-    #[inline(always)]
-    fn window(&self, bit: usize) -> impl Iterator<Item = u64> {
-        let words = &self.0[bit / 64..];
-        words.iter().zip(&words[1..]).map(move |(low, high)| low >> (bit % 64) | high << 1 << (63 - bit % 64))
-    }
-}
-
 impl Board {
-    /// A board of this size with these pieces, which must be on distinct squares of it.
+    /// A board of this size with these pieces, which must be on distinct squares of it. [`Setup`] takes rooks and
+    /// bishops too.
     pub fn new(
         rows: u32,
         columns: u32,
@@ -169,17 +171,17 @@ impl Board {
         knights: &[Square],
         pawns: &[Square],
     ) -> Result<Self, Error> {
-        Self::of(rows, columns, [queens, knights, pawns], |&square| square)
+        Self::of(rows, columns, [queens, knights, pawns, &[], &[]], |&square| square)
     }
 
-    /// As [`Board::new`], for squares of another type, which then need no copy.
+    /// As [`Setup::board`], for squares of another type, which then need no copy.
     pub(crate) fn of<S>(
         rows: u32,
         columns: u32,
-        [queens, knights, pawns]: [&[S]; 3],
+        by_kind @ [queens, knights, ..]: [&[S]; 5],
         square: impl Fn(&S) -> Square,
     ) -> Result<Self, Error> {
-        let count = queens.len() + knights.len() + pawns.len();
+        let count = by_kind.iter().map(|squares| squares.len()).sum();
         match (rows, columns, count) {
             (1..=MAX_SIDE, 1..=MAX_SIDE, 0..=MAX_PIECES) => {}
             (1..=MAX_SIDE, 1..=MAX_SIDE, _) => return Err(Error::TooManyPieces(count)),
@@ -187,7 +189,9 @@ impl Board {
             _ => return Err(Error::Rows(rows)),
         }
         let mut placed = Vec::with_capacity(count);
-        for (kind, squares) in [(Kind::Queen, queens), (Kind::Knight, knights), (Kind::Pawn, pawns)] {
+        for (kind, squares) in
+            [Kind::Queen, Kind::Knight, Kind::Pawn, Kind::Rook, Kind::Bishop].into_iter().zip(by_kind)
+        {
             if let Some(square) = squares.iter().map(&square).find(|square| !square.is_within(rows, columns)) {
                 return Err(Error::OffBoard { kind, square, rows, columns });
             }
@@ -209,17 +213,18 @@ impl Board {
             return Err(Error::SharedSquare { kind, square: Square::new(row.into(), column.into()) });
         }
 
-        // Going up, these say whether the nearest piece below on each line is a queen.
-        let mut queen_below = [columns, rows + columns, rows + columns].map(|lines| vec![false; lines]);
+        // Going up, these say whether the nearest piece below on each line attacks along it.
+        let mut attacker_below = [columns, rows + columns, rows + columns].map(|lines| vec![false; lines]);
         for piece in pieces.pieces.iter_mut().rev() {
-            let is_queen = piece.kind == Kind::Queen;
+            let attacks =
+                [piece.kind.attacks_straight(), piece.kind.attacks_diagonally(), piece.kind.attacks_diagonally()];
             for (way, offset) in line_offsets(rows, piece.row.into()).into_iter().enumerate() {
-                let is_above_queen =
-                    std::mem::replace(&mut queen_below[way][offset + usize::from(piece.column)], is_queen);
-                piece.attacked_below |= u8::from(is_queen | is_above_queen) << way;
+                let is_above_attacker =
+                    std::mem::replace(&mut attacker_below[way][offset + usize::from(piece.column)], attacks[way]);
+                piece.attacked_below |= u8::from(attacks[way] | is_above_attacker) << way;
             }
         }
-        Ok(Self { rows, columns, pieces, knights, attacked_from_top: queen_below.map(|lines| Bits::of(&lines)) })
+        Ok(Self { rows, columns, pieces, knights, attacked_from_top: attacker_below.map(|lines| Bits::of(&lines)) })
     }
 
     /// The number of safe squares.
@@ -239,7 +244,7 @@ impl Board {
         }
     }
 
-    /// The rows from the top: `Q`, `K`, `P`, `*` for an attacked empty square if `marked`, else `.`.
+    /// The rows from the top: each piece's [letter](Kind), `*` for an attacked empty square if `marked`, else `.`.
     pub fn draw(self, marked: bool) -> impl Iterator<Item = String> {
         let mut scan = RowScan::new(&self);
         (0..self.rows).map(move |row| {
@@ -271,68 +276,3 @@ const MARKS: [[u8; 8]; 256] = {
     }
     marks
 };
-
-/// The numbers of the column, the falling diagonal and the rising diagonal through a row's first square.
-fn line_offsets(rows: usize, row: usize) -> [usize; 3] {
-    [0, rows - 1 - row, row]
-}
-
-/// A scan of the board from the top row down.
-struct RowScan {
-    row: usize,
-    attacked_lines: [Bits; 3],
-    unsafe_squares: Bits,
-}
-
-impl RowScan {
-    fn new(board: &Board) -> Self {
-        Self { row: 0, attacked_lines: board.attacked_from_top.clone(), unsafe_squares: Bits::new(board.columns) }
-    }
-
-    /// The squares of the next row that are attacked or occupied. The bits past the board are set.
-    #[inline(always)]
-    fn next_row(&mut self, board: &Board) -> &[u64] {
-        let Self { row, attacked_lines: lines, unsafe_squares: squares } = self;
-        let offsets = line_offsets(board.rows, *row);
-        let words = board.columns.div_ceil(64);
-        let attacked = lines[0].0.iter().zip(lines[1].window(offsets[1])).zip(lines[2].window(offsets[2]));
-        for (word, ((column, falling), rising)) in squares.0[..words].iter_mut().zip(attacked) {
-            *word = column | falling | rising;
-        }
-
-        let mut stretch_start = 0;
-        let mut after_queen = false;
-        for piece in board.pieces.on(*row) {
-            let column = usize::from(piece.column);
-            let is_queen = piece.kind == Kind::Queen;
-            squares.fill(select_unpredictable(after_queen | is_queen, stretch_start, column)..column + 1);
-            stretch_start = column + 1;
-            after_queen = is_queen;
-            for (way, (lines, offset)) in lines.iter_mut().zip(offsets).enumerate() {
-                lines.set(offset + column, piece.attacked_below >> way & 1 == 1);
-            }
-        }
-        squares.fill(if after_queen { stretch_start } else { board.columns }..64 * words);
-
-        for (down, across) in [(-2, 1), (-1, 2), (1, 2), (2, 1)] {
-            for knight in board.knights.on(row.wrapping_add_signed(down)) {
-                // A jump off either side lands on a bit past the board.
-                let left = usize::from(knight.column).checked_sub(across).unwrap_or(board.columns);
-                squares.set(left, true);
-                squares.set(usize::from(knight.column) + across, true);
-            }
-        }
-        *row += 1;
-        &squares.0[..words]
-    }
-}
-
-/// Dispatched for wide vectors and the processor's population count.
-#[simd]
-fn count_some_rows<S: Simd>(_simd: S, board: &Board, scan: &mut RowScan) -> u64 {
-    let mut safe = 0;
-    for _ in scan.row..board.rows.min(scan.row + 1024) {
-        safe += scan.next_row(board).iter().map(|word| u64::from(word.count_zeros())).sum::<u64>();
-    }
-    safe
-}
