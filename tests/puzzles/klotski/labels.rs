@@ -44,8 +44,8 @@ async fn labels_and_paths_lead_to_the_goal_on_the_callers_board() {
     let client = Client::start();
     let mut rng = Rng::with_seed(22);
     let mut moves = 0;
-    for (round, metric) in METRICS.repeat(40).into_iter().enumerate() {
-        let case = if round < 12 { case(CLASSIC) } else { random_case(&mut rng) };
+    for (round, metric) in METRICS.repeat(60).into_iter().enumerate() {
+        let case = if round < 18 { case(CLASSIC) } else { random_case(&mut rng) };
         let (start, mut board) = in_any_labels(&case, &mut rng);
         let request = SolveRequest { start, metric: metric_number(metric), ..Default::default() };
         let solution = client.ask(request.clone()).await;
