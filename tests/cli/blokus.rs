@@ -36,11 +36,26 @@ fn an_invalid_board_is_status_1_with_each_broken_rule() {
 fn a_drawing_keys_the_cells_at_fault_to_their_rules() {
     let drawing = run_on("blokus check --format draw", INVALID).text_with(1);
     let lines: Vec<_> = drawing.lines().collect();
-    assert_eq!(lines[1..6], [" a  a  .  .  .", " a  .  .  .  .", " .  a  a  .  .", " .  .  a  .  .", " .  .  .  .  b"]);
-    assert!(lines[6].starts_with("a: piece V3") && lines[7].starts_with("b: the cells from (4,4)"), "{drawing}");
+    let board = [
+        "0 [a] a  .  . [.]",
+        "1  a  .  .  .  .",
+        "2  .  a  a  .  .",
+        "3  .  .  a  .  .",
+        "4 [.] .  .  . [b]",
+        "   0  1  2  3  4",
+    ];
+    assert_eq!(lines[1..7], board);
+    assert!(lines[7].starts_with("a: piece V3") && lines[8].starts_with("b: the cells from (4,4)"), "{drawing}");
     assert!(
-        svg_texts(&run_on("blokus check --format svg", INVALID).text_with(1)).ends_with(&["b", lines[6], lines[7]])
+        svg_texts(&run_on("blokus check --format svg", INVALID).text_with(1)).ends_with(&["b", lines[7], lines[8]])
     );
+}
+
+#[test]
+fn a_cell_at_fault_twice_has_both_letters_and_a_bare_start_has_its_own() {
+    let check = |format| run_on(&format!("blokus check --start 0,1 --format {format}"), "X..\n...\n..X\n").text_with(1);
+    assert!(check("draw").starts_with("invalid\n0  a  [c ] .\n1  .   .   .\n2  .   .   ab\n"), "{}", check("draw"));
+    assert_eq!(svg_texts(&check("svg"))[7..10], ["a", "c", "ab"]);
 }
 
 #[test]
@@ -49,7 +64,7 @@ fn placements_come_in_each_format() {
     assert_eq!(first("text").text(), "1 (1,3)\n");
     assert_eq!(first("csv").text(), "piece,cells\n1,r1c3\n");
     assert_eq!(first("jsonl").json(), [json!({"piece": "1", "cells": [{"row": 1, "column": 3}]})]);
-    assert_eq!(first("draw").lines()[2], " X  .  .  #  .");
+    assert_eq!(first("draw").lines()[2], "1  X  .  .  #  .");
     assert_eq!(run_on("blokus placements", empty(20)).lines().len(), 4 * 58);
     assert_eq!(run_on("blokus placements --start 4,4", empty(14)).lines().len(), 414);
 }

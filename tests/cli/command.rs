@@ -192,3 +192,15 @@ pub fn svg_texts(svg: &str) -> Vec<&str> {
     assert!(svg.starts_with("<svg xmlns=") && svg.ends_with("</svg>\n"), "{svg}");
     svg.split("<text").skip(1).map(|element| element.split(['>', '<']).nth(1).unwrap()).collect()
 }
+
+/// The figures of an SVG drawing in order, each with its row and column.
+pub fn svg_figures(svg: &str) -> Vec<(&str, u32, u32)> {
+    let square = |element, name| attribute(element, name).parse::<u32>().unwrap() / 40;
+    let figure = |element| (&attribute(element, "href")[1..], square(element, "y"), square(element, "x"));
+    svg.split("<use").skip(1).map(figure).collect()
+}
+
+/// The value of the first attribute of this name.
+pub fn attribute<'a>(element: &'a str, name: &str) -> &'a str {
+    element.split_once(&format!(" {name}=\"")).unwrap().1.split('"').next().unwrap()
+}

@@ -121,11 +121,12 @@ fn a_solution_comes_in_each_format() {
         solve("text").lines()[1..],
         ["  0 1A9BF0C00 BAAC/BAAC/DEEF/DGHF/I..J", "  1 1A98FCC00 G single (3,1) -> (4,1)"]
     );
-    assert_eq!(solve("csv").lines()[1..], ["0,,,,,,,1A9BF0C00", "1,G,single,3,1,4,1,1A98FCC00"]);
+    assert_eq!(solve("csv").lines()[1..], ["0,,,,,,,1A9BF0C00,", "1,G,single,3,1,4,1,1A98FCC00,r3c1 r4c1"]);
     assert_eq!(solve("jsonl").json()[0]["cases"], json!(["1A9BF0C00", "1A98FCC00"]));
     assert_eq!(solve("packed").bytes(), [CLASSIC, 0x1_A98F_CC00].map(u64::to_le_bytes).concat());
-    assert_eq!(solve("draw").lines()[4..6], [" D  G  H  F     D  .  H  F", " I  .  .  J     I  G  .  J"]);
-    assert_eq!(svg_texts(&solve("svg").text())[11], "1: G");
+    assert_eq!(solve("draw").lines()[4..6], [" D  G  H  F     D  ↓  H  F", " I  .  .  J     I  G  .  J"]);
+    assert_eq!(svg_texts(&solve("svg").text())[1], "1: G");
+    assert_eq!(svg_texts(&solve("svg --still").text())[11], "1: G");
 }
 
 #[test]
@@ -164,11 +165,11 @@ fn a_solution_has_the_labels_of_its_grid() {
 fn any_label_is_written_safely_in_each_format() {
     let solve = |grid, format| run(&format!("klotski solve {grid} --goal 1A98FCC --format {format}"));
     let marks = "&AA</&AA</DEEF/D\"HF/I..J";
-    assert_eq!(solve(marks, "csv").lines()[2], r#"1,"""",single,3,1,4,1,1A98FCC00"#);
-    assert_eq!(svg_texts(&solve(marks, "svg").text())[1..4], ["A", "&amp;", "&lt;"]);
+    assert_eq!(solve(marks, "csv").lines()[2], r#"1,"""",single,3,1,4,1,1A98FCC00,r3c1 r4c1"#);
+    assert_eq!(svg_texts(&solve(marks, "svg").text())[2..5], ["A", "&amp;", "&lt;"]);
     let numbers = "2,1,1,3/2,1,1,3/4,5,5,6/4,10,8,6/9,.,.,7";
     assert_eq!(solve(numbers, "text").lines()[1], format!("  0 1A9BF0C00 {numbers}"));
-    assert_eq!(solve(numbers, "draw").lines()[4], " 4   10  8   6      4   .   8   6");
+    assert_eq!(solve(numbers, "draw").lines()[4], " 4   10  8   6      4   ↓   8   6");
     assert_eq!(
         solve("张曹曹赵/张曹曹赵/马关关黄/马卒卒黄/卒..卒", "draw").lines()[5],
         " 卒  .   .   卒     卒  卒  .   卒"

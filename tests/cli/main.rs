@@ -14,6 +14,7 @@ mod merge;
 mod mock;
 mod moves;
 mod output;
+mod pictures;
 mod queens;
 mod readers;
 mod retries;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::command::{Folder, run, run_on, svg_texts};
+use crate::command::{Folder, run, run_on, svg_figures, svg_texts};
 
 pub const LEETCODE: &str = "{\"pieces\": [\"queen\", \"bishop\"],\n \"positions\": [[5, 7], [3, 4]]}\n";
 
@@ -30,8 +30,14 @@ fn a_list_comes_in_each_format() {
     assert_eq!(list("csv").text(), "row_0,column_0,row_1,column_1\n0,0,0,2\n0,0,1,1\n");
     assert_eq!(list("jsonl").json()[0], json!({"destinations": [{"row": 0, "column": 0}, {"row": 0, "column": 2}]}));
     assert_eq!(list("packed").bytes(), [0, 2, 0, 9]);
-    assert_eq!(list("draw").lines()[1], " R  .  B  .  .  .  .  .     R  .  .  .  .  .  .  .");
-    assert_eq!(svg_texts(&list("svg").text())[..5], ["a8 c8", "o", "o", "R", "B"]);
+    let drawing = list("draw").lines();
+    assert_eq!(drawing[1], "8  ♜  .  ♝  .  .  .  .  .    8  ♜  .  .  .  .  .  .  .");
+    assert_eq!(drawing[2], "7  .  ↗  .  .  .  .  .  .    7  .  ♝  .  .  .  .  .  .");
+    assert_eq!(drawing[9], "   a  b  c  d  e  f  g  h       a  b  c  d  e  f  g  h");
+    let svg = list("svg").text();
+    assert_eq!(svg_texts(&svg)[..17].concat(), "a8 c887654321abcdefgh");
+    assert_eq!(svg_figures(&svg), [("rook", 0, 0), ("bishop", 0, 2), ("rook", 0, 0), ("bishop", 1, 1)]);
+    assert_eq!(svg.matches("marker-end").count(), 1);
 }
 
 #[test]

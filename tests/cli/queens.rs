@@ -1,6 +1,6 @@
 //! `puzzled queens`.
 
-use crate::command::{run, run_on, sha256, svg_texts};
+use crate::command::{run, run_on, sha256, svg_figures, svg_texts};
 
 /// Nauck's problem of 1850, which has two completions.
 pub const NAUCK: &str = "........\n........\n........\n...Q....\n.Q......\n........\n........\n........\n";
@@ -21,13 +21,16 @@ fn a_list_comes_in_each_format() {
     assert_eq!(list("text"), "1 3 0 2\n2 0 3 1\n");
     assert_eq!(list("csv"), "row_0,row_1,row_2,row_3\n1,3,0,2\n2,0,3,1\n");
     assert_eq!(list("jsonl"), "{\"columns\":[1,3,0,2]}\n{\"columns\":[2,0,3,1]}\n");
-    assert_eq!(svg_texts(&list("svg")), ["1 3 0 2", "Q", "Q", "Q", "Q", "2 0 3 1", "Q", "Q", "Q", "Q"]);
+    let svg = list("svg");
+    assert_eq!(svg_texts(&svg).concat(), ["1 3 0 2", "0123", "0123", "2 0 3 1", "0123", "0123"].concat());
+    assert_eq!(svg_figures(&svg)[..4], [("queen", 0, 1), ("queen", 1, 3), ("queen", 2, 0), ("queen", 3, 2)]);
     let drawing = [
-        "1 3 0 2        2 0 3 1",
-        " .  Q  .  .     .  .  Q  .",
-        " .  .  .  Q     Q  .  .  .",
-        " Q  .  .  .     .  .  .  Q",
-        " .  .  Q  .     .  Q  .  .",
+        "1 3 0 2          2 0 3 1",
+        "0  .  ♛  .  .    0  .  .  ♛  .",
+        "1  .  .  .  ♛    1  ♛  .  .  .",
+        "2  ♛  .  .  .    2  .  .  .  ♛",
+        "3  .  .  ♛  .    3  .  ♛  .  .",
+        "   0  1  2  3       0  1  2  3",
     ];
     assert_eq!(list("draw"), drawing.join("\n") + "\n\n");
     assert_eq!(
@@ -50,6 +53,7 @@ fn a_drawn_board_places_queens_and_forbids_squares() {
     assert_eq!(run_on("queens count", NAUCK).text(), "2\n");
     assert_eq!(run_on("queens list", NAUCK).text(), "4 0 7 3 1 6 2 5\n4 6 0 3 1 7 5 2\n");
     assert_eq!(run_on("queens list", ".#..\n....\n....\n....\n").text(), "2 0 3 1\n");
+    assert_eq!(run_on("queens list --format draw", ".#Q.\n....\n....\n....\n").lines()[1], "0  .  # [♛] .");
     assert_eq!(run_on("queens count", "Q...\n....\n....\n....\n").text(), "0\n");
 }
 

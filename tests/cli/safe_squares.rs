@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::command::{run_on, svg_texts};
+use crate::command::{run_on, svg_figures, svg_texts};
 
 pub const BOARD: &str = ".K.Q\n..PQ\n....\n....\n";
 const MARKED: &str = ".K*Q\n..PQ\n*.**\n.*.*\n";
@@ -18,8 +18,15 @@ fn a_drawn_board_is_counted_marked_or_drawn() {
         run_on("safe-squares --marked --format jsonl", BOARD).json()[2],
         json!({"board": 1, "row": 2, "squares": "*.**"})
     );
-    assert_eq!(run_on("safe-squares --format draw", BOARD).lines()[..2], ["6 safe", " .  K  *  Q"]);
-    assert_eq!(svg_texts(&run_on("safe-squares --format svg", BOARD).text()).concat(), "6 safeK*QPQ*****");
+    let drawn = |options| run_on(&format!("safe-squares --format draw {options}"), BOARD).lines();
+    assert_eq!(drawn("")[..3], ["6 safe", "0  ✓  ♞  ·  ♛", "1  ✓  ✓  ♙  ♛"]);
+    assert_eq!(drawn("--plain")[1], "0  .  ♞  .  ♛");
+    let svg = run_on("safe-squares --format svg", BOARD).text();
+    assert_eq!(svg_texts(&svg).concat(), "6 safe01230123");
+    let mut figures = svg_figures(&svg);
+    figures.sort_by_key(|&(_, row, column)| (row, column));
+    let names: Vec<_> = figures.iter().map(|figure| figure.0).collect();
+    assert_eq!(names.join(" "), "tick knight dot queen tick tick pawn queen dot tick dot dot tick dot tick dot");
 }
 
 #[test]

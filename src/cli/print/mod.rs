@@ -4,21 +4,26 @@
 //! ordinary value. A [`PackedList`] names the typed columns of a list that may have billions of records.
 
 mod bulk;
+mod gallery;
+pub(super) mod label;
 mod packed;
 mod picture;
 mod record;
 mod svg;
 mod terminal;
+mod tile;
 
 use std::{fmt, io::Write};
 
 use serde::{Deserialize, Serialize};
 
-use self::{bulk::BulkEncoder, picture::Gallery};
+use self::{bulk::BulkEncoder, gallery::Gallery};
 pub(super) use self::{
+    gallery::{MAX_NOTES, check_drawing_size},
     packed::{ColumnType, PackedColumn, PackedList},
-    picture::{MAX_NOTES, Paint, Picture, Tile, check_drawing_size},
+    picture::{Picture, Style},
     record::{Column, Node, Record, Table, Value, as_string, encode, write_json, write_named},
+    tile::{Colour, Paint},
 };
 use super::{error::Result, output::Output};
 
@@ -127,7 +132,7 @@ impl Printer {
     /// Writes whatever ends the format.
     pub fn into_output(mut self) -> Result<Output> {
         match self.format {
-            Format::Draw | Format::Svg => self.gallery.write_waiting(&mut self.buffer)?,
+            Format::Draw | Format::Svg => self.gallery.finish(&mut self.buffer)?,
             Format::Graphml => self.buffer.extend(record::GRAPHML_END.bytes()),
             _ => {}
         }

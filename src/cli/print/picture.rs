@@ -1,128 +1,128 @@
-//! Boards as pictures, and the gallery that lays them out for the terminal or as SVG.
+//! What a picture of a board shows, whatever it is drawn on.
 
-use super::{Format, svg, terminal};
+use std::ops::Range;
+
+use super::tile::{Paint, Tile};
 use crate::{
     Square,
-    cli::error::{Result, refused},
+    cli::error::{Result, garbled},
 };
 
-/// More than a viewer would open.
-const MAX_SQUARES: u64 = 1 << 18;
-/// Notes past these are counted, not shown.
-pub const MAX_NOTES: usize = 12;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Paint {
-    Piece,
-    /// What has just moved or been placed.
-    Fresh,
-    /// What only stands in the way.
-    Other,
-    /// An empty square of note.
-    Faint,
-    Attacked,
-    Fault,
-    Big,
-    Horizontal,
-    Single,
-}
-
-pub(super) type Rgb = (u8, u8, u8);
-
-pub(super) const INK: Rgb = (32, 33, 36);
-const WHITE: Rgb = (255, 255, 255);
-pub(super) const SQUARES: [Rgb; 2] = [(244, 241, 234), (226, 220, 206)];
-
-impl Paint {
-    /// The fill, and the ink on it.
-    pub(super) fn colours(self) -> (Rgb, Rgb) {
-        match self {
-            Self::Piece => ((43, 98, 168), WHITE),
-            Self::Fresh => ((240, 180, 41), INK),
-            Self::Other => ((110, 116, 124), WHITE),
-            Self::Faint => ((200, 216, 236), INK),
-            Self::Attacked => ((244, 190, 180), (150, 40, 30)),
-            Self::Fault | Self::Big => ((196, 54, 44), WHITE),
-            Self::Horizontal => ((38, 128, 96), WHITE),
-            Self::Single => ((122, 92, 168), WHITE),
-        }
-    }
-}
-
-/// A rectangle of squares in one paint.
-pub struct Tile {
-    pub corner: Square,
-    pub rows: u32,
-    pub columns: u32,
-    pub paint: Paint,
-    pub label: String,
+/// The kind of board.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Style {
+    /// A frame in which labelled blocks slide. It has no coordinates.
+    #[default]
+    Tray,
+    /// Ruled squares, with rows and columns numbered from 0.
+    Ruled,
+    /// Light and dark squares, numbered in the same way.
+    Chequered,
+    /// Light and dark squares, with a1 at the bottom left.
+    Algebraic,
 }
 
 /// A board with a caption.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Picture {
+    pub(super) style: Style,
     pub(super) rows: u32,
     pub(super) columns: u32,
     pub caption: String,
     /// Lines under the board.
     pub notes: Vec<String>,
     /// Later ones cover earlier ones.
-    pub tiles: Vec<Tile>,
-    /// Whether it only says that there is no result. A terminal then shows just the caption.
-    pub is_placeholder: bool,
+    pub(super) tiles: Vec<Tile>,
+    /// The columns at which the bottom of a tray is open.
+    pub exit: Option<Range<u32>>,
+    /// SVG plays these, and a terminal shows the board after each.
+    pub(super) moves: Vec<Move>,
+}
+
+#[derive(Clone)]
+pub(super) struct Move {
+    pub caption: String,
+    /// Which of the picture's tiles moves.
+    pub index: usize,
+    /// That tile before the move, with its path.
+    pub tile: Tile,
 }
 
 impl Picture {
-    pub fn new(rows: u32, columns: u32, caption: String) -> Self {
-        Self { rows, columns, caption, ..Self::default() }
+    pub fn new(style: Style, rows: u32, columns: u32, caption: String) -> Self {
+        Self { style, rows, columns, caption, ..Self::default() }
     }
 
-    pub fn put(&mut self, corner: Square, paint: Paint, label: char) {
-        self.tiles.push(Tile { corner, rows: 1, columns: 1, paint, label: label.into() });
+    /// Words in place of a board, for when there is none to show.
+    pub fn message(caption: String) -> Self {
+        Self { caption, ..Self::default() }
+    }
+
+    pub fn put(&mut self, cells: impl IntoIterator<Item = Square>, paint: Paint, label: impl Into<String>) {
+        self.tiles.extend(Tile::new(cells, paint, label.into()));
+    }
+
+    /// Puts a figure at the end of the path that it has taken.
+    pub fn put_moved(&mut self, path: Vec<Square>, label: char) {
+        let tile = Tile::new(path.last().copied(), Paint::Figure, label.into());
+        self.tiles.extend(tile.map(|tile| Tile { path, ..tile }));
+    }
+
+    /// Draws an arrow from the block whose first cell is at the start of the path.
+    pub fn with_arrow(mut self, path: &[Square]) -> Result<Self> {
+        let index = block_at_start(&self.tiles, path)?;
+        self.tiles[index].path = path.into();
+        Ok(self)
+    }
+
+    /// Makes moves one after another. Each is a caption, and the path of a block's first cell.
+    pub fn with_moves<'a>(mut self, moves: impl IntoIterator<Item = (String, &'a [Square])>) -> Result<Self> {
+        let mut tiles = self.tiles.clone();
+        for (caption, path) in moves {
+            let index = block_at_start(&tiles, path)?;
+            let tile = Tile { path: path.into(), ..tiles[index].clone() };
+            tiles[index] = tile.arrived();
+            self.moves.push(Move { caption, index, tile });
+        }
+        Ok(self)
+    }
+
+    /// The start, and then the board after each move, with an arrow from where the block was.
+    pub fn stills(mut self) -> Vec<Self> {
+        let moves = std::mem::take(&mut self.moves);
+        let mut stills = vec![self.clone()];
+        for Move { caption, index, tile } in moves {
+            self.tiles[index] = tile.arrived();
+            stills.push(Self { caption, ..self.clone() });
+            self.tiles[index].path.clear();
+        }
+        stills
+    }
+
+    pub(super) fn row_name(&self, row: u32) -> String {
+        match self.style {
+            Style::Tray => String::new(),
+            Style::Ruled | Style::Chequered => row.to_string(),
+            Style::Algebraic => (self.rows - row).to_string(),
+        }
+    }
+
+    /// The columns that are named, with their names. Long numbers leave no room to name them all.
+    pub(super) fn column_names(&self) -> impl Iterator<Item = (u32, String)> {
+        let named = if self.style == Style::Tray { 0..0 } else { 0..self.columns };
+        named.step_by(if self.columns > 100 { 5 } else { 1 }).map(|column| match self.style {
+            Style::Algebraic => (column, ('a'..).nth(column as usize).unwrap_or('?').into()),
+            _ => (column, column.to_string()),
+        })
+    }
+
+    /// The length of the longest name of a row.
+    pub(super) fn row_name_width(&self) -> usize {
+        self.row_name(0).len().max(self.row_name(self.rows.saturating_sub(1)).len())
     }
 }
 
-pub fn check_drawing_size(squares: u64) -> Result {
-    if squares > MAX_SQUARES {
-        let advice = "ask for fewer results or another format";
-        return Err(refused(format_args!("a drawing holds up to {MAX_SQUARES} squares; {advice}")));
-    }
-    Ok(())
-}
-
-/// Holds pictures until a row of the terminal is full, or until the end for SVG.
-pub(super) struct Gallery {
-    format: Format,
-    has_colour: bool,
-    waiting: Vec<Picture>,
-    squares: u64,
-}
-
-impl Gallery {
-    pub fn new(format: Format, has_colour: bool) -> Self {
-        Self { format, has_colour, waiting: Vec::new(), squares: 0 }
-    }
-
-    pub fn add(&mut self, mut picture: Picture, text: &mut Vec<u8>) -> Result {
-        if picture.notes.len() > MAX_NOTES {
-            let more = picture.notes.split_off(MAX_NOTES).len();
-            picture.notes.push(format!("and {more} more"));
-        }
-        if self.format == Format::Svg {
-            self.squares += u64::from(picture.rows * picture.columns);
-            check_drawing_size(self.squares)?;
-        } else if !terminal::fits(&self.waiting, &picture) {
-            self.write_waiting(text)?;
-        }
-        self.waiting.push(picture);
-        Ok(())
-    }
-
-    pub fn write_waiting(&mut self, text: &mut Vec<u8>) -> Result {
-        let pictures = std::mem::take(&mut self.waiting);
-        match self.format {
-            Format::Svg => Ok(svg::write(&pictures, text)?),
-            _ => Ok(terminal::write_row(&pictures, self.has_colour, text)?),
-        }
-    }
+fn block_at_start(tiles: &[Tile], path: &[Square]) -> Result<usize> {
+    let is_at_start = |tile: &Tile| matches!(tile.paint, Paint::Block(_)) && path.first() == tile.cells.first();
+    tiles.iter().position(is_at_start).ok_or_else(|| garbled("it moves a block that is not there"))
 }

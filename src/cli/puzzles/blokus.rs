@@ -1,6 +1,7 @@
 //! `puzzled blokus`.
 
 use std::{
+    collections::BTreeMap,
     io::{self, Write},
     path::PathBuf,
 };
@@ -15,7 +16,7 @@ use crate::{
         error::{CommandError, Result},
         input,
         list::each_page,
-        print::{Column, Format, MAX_NOTES, Paint, Picture, Record, Table},
+        print::{Colour, Column, Format, MAX_NOTES, Paint, Picture, Record, Style, Table},
     },
 };
 
@@ -113,15 +114,21 @@ fn write_line(start: &str, cells: &[api::Square], text: &mut Vec<u8>) -> io::Res
     writeln!(text, "{start} {}", list_cells(cells, ["(", ",", ")"]))
 }
 
-fn picture(board: &api::ValidateBoardRequest, caption: &str) -> Picture {
+/// Draws the board, and over it some cells of note in a colour of their own.
+fn picture(board: &api::ValidateBoardRequest, caption: &str, noted: Vec<Square>, colour: Colour) -> Picture {
     let side = board.rows.len() as u32;
-    let mut picture = Picture::new(side, side, caption.into());
-    board.start_cells.iter().for_each(|cell| picture.put(cell.into(), Paint::Faint, '+'));
-    for (row, cells) in (0..).zip(&board.rows) {
-        for (column, cell) in (0..).zip(cells.chars()).filter(|&(_, cell)| cell != '.') {
-            picture.put(Square::new(row, column), if cell == 'X' { Paint::Piece } else { Paint::Other }, cell);
-        }
+    let mut picture = Picture::new(Style::Ruled, side, side, caption.into());
+    for (mark, colour) in [('X', Colour::BLUE), ('O', Colour::GREY)] {
+        let cells = (0..)
+            .zip(&board.rows)
+            .flat_map(|(row, cells)| cells.match_indices(mark).map(move |(column, _)| Square::new(row, column as u32)));
+        picture.put(cells, Paint::Block(colour), mark);
     }
+    picture.put(noted, Paint::Block(colour), '#');
+    let last = side - 1;
+    let corners = [(0, 0), (0, last), (last, 0), (last, last)].map(|(row, column)| api::Square { row, column });
+    let starts = if board.start_cells.is_empty() { &corners[..] } else { &board.start_cells };
+    starts.iter().for_each(|cell| picture.put([cell.into()], Paint::Frame, ""));
     picture
 }
 
@@ -164,12 +171,19 @@ impl Record for Verdict {
     }
 
     fn pictures(&self) -> Result<Vec<Picture>> {
-        let mut picture = picture(&self.board, self.name());
-        let letters = ('a'..).take(MAX_NOTES).chain(std::iter::repeat('!'));
-        for (violation, letter) in self.response.violations.iter().zip(letters) {
-            violation.cells.iter().for_each(|cell| picture.put(cell.into(), Paint::Fault, letter));
+        let violations = &self.response.violations;
+        // The cells of an uncovered start hold no piece of the player's.
+        let of_pieces = violations.iter().filter(|violation| violation.rule() != api::BlokusRule::StartNotCovered);
+        let at_fault = of_pieces.flat_map(|violation| &violation.cells).map(Square::from).collect();
+        let mut picture = picture(&self.board, self.name(), at_fault, Colour::RED);
+
+        // A cell that breaks two rules has both letters.
+        let mut badges = BTreeMap::<Square, String>::new();
+        for (violation, letter) in violations.iter().zip(('a'..).take(MAX_NOTES).chain(std::iter::repeat('!'))) {
+            violation.cells.iter().for_each(|cell| badges.entry(cell.into()).or_default().push(letter));
             picture.notes.push(format!("{letter}: {}", violation.message));
         }
+        badges.into_iter().for_each(|(cell, letters)| picture.put([cell], Paint::Badge, letters));
         Ok(vec![picture])
     }
 }
@@ -197,8 +211,7 @@ impl Record for Placement<'_> {
     }
 
     fn pictures(&self) -> Result<Vec<Picture>> {
-        let mut picture = picture(self.board, &self.placement.piece);
-        self.placement.cells.iter().for_each(|cell| picture.put(cell.into(), Paint::Fresh, '#'));
-        Ok(vec![picture])
+        let cells = self.placement.cells.iter().map(Square::from).collect();
+        Ok(vec![picture(self.board, &self.placement.piece, cells, Colour::AMBER)])
     }
 }

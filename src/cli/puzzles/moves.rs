@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::without_prefix;
 use crate::{
     Square, api,
     cli::{
@@ -13,7 +12,7 @@ use crate::{
         error::{Result, refused},
         input,
         list::ListOptions,
-        print::{ColumnType, PackedColumn, PackedList, Paint, Picture},
+        print::{ColumnType, PackedColumn, PackedList, Picture, Style},
     },
     moves::{Kind, Piece, Position},
 };
@@ -99,13 +98,25 @@ fn combinations(side: u32, pieces: Vec<api::Piece>) -> PackedList<api::ListCombi
     PackedList {
         columns: vec![PackedColumn { name: "destinations", kind, values: |page| &page.packed_combinations }],
         draw: Box::new(move |destinations, caption| {
-            let mut picture = Picture::new(side, side, caption);
-            pieces.iter().for_each(|piece| picture.put(Square::new(piece.row, piece.column), Paint::Faint, 'o'));
+            let mut picture = Picture::new(Style::Algebraic, side, side, caption);
             for (piece, cell) in pieces.iter().zip(destinations.iter().copied().map(u32::from)) {
-                let initial = without_prefix(piece.kind().as_str_name()).chars().next().unwrap_or('?');
-                picture.put(Square::new(cell / side % side, cell % side), Paint::Piece, initial);
+                let figure = match piece.kind() {
+                    api::PieceKind::Rook => '♜',
+                    api::PieceKind::Bishop => '♝',
+                    _ => '♛',
+                };
+                let destination = Square::new(cell / side % side, cell % side);
+                picture.put_moved(line(Square::new(piece.row, piece.column), destination), figure);
             }
             Ok(picture)
         }),
     }
+}
+
+/// The squares of a straight or diagonal line, both ends included.
+fn line(start: Square, end: Square) -> Vec<Square> {
+    let towards = |from: u32, to: u32| to.clamp(from.saturating_sub(1), from + 1);
+    let next =
+        |&at: &Square| (at != end).then(|| Square::new(towards(at.row, end.row), towards(at.column, end.column)));
+    std::iter::successors(Some(start), next).collect()
 }

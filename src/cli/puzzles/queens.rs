@@ -12,7 +12,7 @@ use crate::{
         error::Result,
         input,
         list::ListOptions,
-        print::{ColumnType, PackedColumn, PackedList, Paint, Picture},
+        print::{Colour, ColumnType, PackedColumn, PackedList, Paint, Picture, Style},
     },
     queens::{MAX_LIST_SIDE, Setup},
 };
@@ -89,11 +89,10 @@ fn solutions(request: api::ListSolutionsRequest) -> PackedList<api::ListSolution
     PackedList {
         columns: vec![PackedColumn { name: "columns", kind, values: |page| &page.packed_solutions }],
         draw: Box::new(move |columns, caption| {
-            let mut picture = Picture::new(n, n, caption);
-            forbidden.iter().for_each(|square| picture.put(square.into(), Paint::Other, '#'));
-            for square in (0..).zip(columns).map(|(row, &column)| Square::new(row, column.into())) {
-                picture.put(square, if placed.contains(&square.into()) { Paint::Fresh } else { Paint::Piece }, 'Q');
-            }
+            let mut picture = Picture::new(Style::Chequered, n, n, caption);
+            picture.put(forbidden.iter().map(Square::from), Paint::Tint(Colour::GREY), '#');
+            picture.put((0..).zip(columns).map(|(row, &column)| Square::new(row, column.into())), Paint::Figure, '♛');
+            placed.iter().for_each(|square| picture.put([square.into()], Paint::Frame, ""));
             Ok(picture)
         }),
     }

@@ -43,8 +43,6 @@ pub struct Describe {
 
 /// This is well below the API's limit, so that one answer after another fits the same memory.
 const CASES_PER_CALL: usize = 1000;
-/// This is several times the longest case, and short enough that a full request is small.
-const MAX_CASE_BYTES: usize = 256;
 
 impl Describe {
     pub async fn run(self, session: &Session) -> Result {
@@ -72,10 +70,7 @@ impl Describe {
     /// Answers numbered entries. Those that cannot be read are not sent.
     async fn describe(&self, client: &Client, entries: Vec<(usize, Line)>) -> Result<Vec<Described>> {
         let mut cases = Vec::new();
-        let mut read = |line: Line| match line.map_err(refused)? {
-            text if text.len() > MAX_CASE_BYTES => Err(refused("the text is too long to be a case")),
-            text => self.reader.parse(&text).map(|written| cases.push(written.case)),
-        };
+        let mut read = |line: Line| self.reader.parse(&line.map_err(refused)?).map(|written| cases.push(written.case));
         let entries: Vec<_> = entries.into_iter().map(|(number, line)| (number, read(line))).collect();
         let answers =
             if cases.is_empty() { Vec::new() } else { client.call(api::DescribeCasesRequest { cases }).await?.cases };
@@ -98,7 +93,11 @@ impl Describe {
     }
 }
 
-fn description(answer: Option<api::DescribedCase>) -> Result<Box<CaseDescription>> {
+pub(super) fn layout(case: &CaseDescription) -> Result<Layout> {
+    Ok(case.common_code.parse::<CommonCode>().map_err(garbled)?.into())
+}
+
+pub(super) fn description(answer: Option<api::DescribedCase>) -> Result<Box<CaseDescription>> {
     match answer.and_then(|answer| answer.outcome).ok_or_else(|| garbled("a case is left unanswered"))? {
         Outcome::Description(description) => Ok(description.into()),
         Outcome::Error(error) => Err(match client::Error::from(&error) {
@@ -166,7 +165,6 @@ impl Record for Described {
 
     fn pictures(&self) -> Result<Vec<Picture>> {
         let Self::Case(case) = self else { return Ok(Vec::new()) };
-        let layout = Layout::from(case.common_code.parse::<CommonCode>().map_err(garbled)?);
-        Ok(vec![picture(layout.blocks(), format!("{} {}", case.common_code, case.info))])
+        Ok(vec![picture(&layout(case)?, format!("{} {}", case.common_code, case.info))])
     }
 }

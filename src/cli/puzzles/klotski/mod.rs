@@ -4,18 +4,20 @@ mod cases;
 mod describe;
 mod explore;
 mod groups;
+mod moves;
 mod notation;
+mod problem;
 mod solve;
 
 use clap::{Subcommand, ValueEnum};
 
 use super::without_prefix;
 use crate::{
-    api,
+    Square, api,
     cli::{
         Session,
         error::{Result, garbled},
-        print::{Paint, Picture, Tile},
+        print::{Colour, Paint, Picture, Style},
     },
     klotski::{Block, CommonCode, Layout, Shape},
 };
@@ -69,19 +71,25 @@ impl Metric {
 /// Draws a case from its packed common code.
 fn draw_packed(code: &[u8], caption: String) -> Result<Picture> {
     let code = u64::from_le_bytes(code.try_into().map_err(garbled)?);
-    Ok(picture(Layout::from(CommonCode::new(code).map_err(garbled)?).blocks(), caption))
+    Ok(picture(&CommonCode::new(code).map_err(garbled)?.into(), caption))
 }
 
-fn picture<'a>(blocks: impl IntoIterator<Item = (Block, &'a str)>, caption: String) -> Picture {
-    let mut picture = Picture::new(5, 4, caption);
-    picture.tiles.extend(blocks.into_iter().map(|(Block { shape, corner }, label)| {
-        let paint = match shape {
-            Shape::Big => Paint::Big,
-            Shape::Horizontal => Paint::Horizontal,
-            Shape::Vertical => Paint::Piece,
-            Shape::Single => Paint::Single,
+fn picture(layout: &Layout, caption: String) -> Picture {
+    let mut picture = Picture::new(Style::Tray, 5, 4, caption);
+    for (block, label) in layout.blocks() {
+        let colour = match block.shape {
+            Shape::Big => Colour::RED,
+            Shape::Horizontal => Colour::GREEN,
+            Shape::Vertical => Colour::BLUE,
+            Shape::Single => Colour::AMBER,
         };
-        Tile { corner, rows: shape.height(), columns: shape.width(), paint, label: label.into() }
-    }));
+        picture.put(squares(block), Paint::Block(colour), label);
+    }
     picture
+}
+
+/// The squares that a block covers.
+fn squares(Block { shape, corner }: Block) -> impl Iterator<Item = Square> {
+    let row = move |row| (corner.column..corner.column + shape.width()).map(move |column| Square::new(row, column));
+    (corner.row..corner.row + shape.height()).flat_map(row)
 }

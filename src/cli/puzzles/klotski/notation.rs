@@ -5,19 +5,42 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::{
-    api::{Case, case::Notation},
+    api::{self, Case, case::Notation},
     cli::{
         error::{Result, refused},
         input,
     },
-    klotski::{CommonCode, Error, GridNotation, Layout, Shapes},
+    klotski::{Block, CommonCode, Error, GridNotation, Layout, Shapes},
 };
+
+/// This is several times the longest code, and short enough that a request with many is small.
+const MAX_CODE_BYTES: usize = 256;
 
 /// A case as the user wrote it.
 pub struct WrittenCase {
+    /// It is always a code, without labels.
     pub case: Case,
-    /// The user's labels, if it is a grid.
+    /// The user's labels, if it is a grid or a list of blocks.
     pub layout: Option<Layout>,
+}
+
+impl WrittenCase {
+    /// The case for a request whose answer names blocks.
+    pub fn with_labels(&self) -> Case {
+        let Some(layout) = &self.layout else { return self.case.clone() };
+        let block = |(Block { shape, corner }, label): (_, &str)| api::CaseBlock {
+            id: label.into(),
+            shape: api::BlockShape::from(shape).into(),
+            position: Some(corner.into()),
+        };
+        Case { notation: Some(Notation::BlockList(api::BlockList { blocks: layout.blocks().map(block).collect() })) }
+    }
+}
+
+impl From<Layout> for WrittenCase {
+    fn from(layout: Layout) -> Self {
+        Self { case: Case { notation: Some(Notation::CommonCode(layout.case().to_string())) }, layout: Some(layout) }
+    }
 }
 
 #[derive(Args)]
@@ -47,11 +70,14 @@ impl CaseReader {
                 }
             },
         };
+        if text.trim().len() > MAX_CODE_BYTES {
+            return Err(refused("the text is too long to be a case"));
+        }
         Ok(WrittenCase { case: Case { notation: Some(notation) }, layout: None })
     }
 }
 
-/// Grids are read here, because the API's have only one notation, and its answers have no labels.
+/// Grids are read here, because the API's have only one notation.
 fn read_grid(text: &str, notation: Option<GridNotation>) -> Result<WrittenCase> {
     let layout = notation.map_or_else(|| Layout::read(text), |notation| Layout::read_as(text, &notation));
     let layout = layout.map_err(|error| match &error {
@@ -66,15 +92,14 @@ fn read_grid(text: &str, notation: Option<GridNotation>) -> Result<WrittenCase> 
         }
         _ => refused(error).at("grid"),
     })?;
-    // Labels are printed, and must not act on the terminal.
+    // In a grid, such a character is more likely damage than a label.
     if let Some((_, label)) = layout.blocks().find(|(_, label)| label.contains(char::is_control)) {
         return Err(refused(format_args!("grid: the control character {label:?} cannot be a label")));
     }
-    let case = Case { notation: Some(Notation::CommonCode(layout.case().to_string())) };
-    Ok(WrittenCase { case, layout: Some(layout) })
+    Ok(layout.into())
 }
 
-/// A case given as an argument, or as the whole of a file, where a grid may take five lines.
+/// A case given as an argument, or as the whole of a file, where it may take several lines.
 #[derive(Args)]
 pub struct OneCase {
     /// A grid like BAAC/BAAC/DEEF/DGHF/I..J, a code like 1A9BF0C00, or any other notation of `puzzled klotski --help`

@@ -5,16 +5,19 @@ use std::io::{self, Write};
 use clap::Args;
 use serde::Serialize;
 
-use super::{Metric, notation, picture, without_prefix};
+use super::{
+    moves::{Move, Row},
+    problem::Problem,
+    squares,
+};
 use crate::{
-    Square,
     api::{self, solve_request::Target},
     cli::{
         Session,
         error::{CommandError, Result, garbled},
-        print::{Column, Format, Paint, Picture, Record, Table},
+        print::{Column, Format, Picture, Record, Table, label},
     },
-    klotski::{Block, CommonCode, Layout},
+    klotski::{CommonCode, Layout},
 };
 
 /// Find a shortest solution; exit 1 if there is none
@@ -22,92 +25,34 @@ use crate::{
 #[command(after_help = "\
 Examples:
   puzzled klotski solve BAAC/BAAC/DEEF/DGHF/I..J
-  puzzled klotski solve 1A9BF0C00 --metric steps --format svg --output solution.svg")]
+  puzzled klotski solve 1A9BF0C00 --format svg --output animated.svg
+  puzzled klotski solve 1A9BF0C00 --metric steps --format svg --still --output sheet.svg")]
 pub struct Solve {
     #[command(flatten)]
-    start: notation::OneCase,
-    /// The unit of the solution's length
-    #[arg(long, value_enum, default_value = "moves")]
-    metric: Metric,
-    /// Bring the 2×2's top-left corner to this cell, counted row by row from 0 [default: 13]
-    #[arg(long, value_name = "CELL", conflicts_with = "goal")]
-    goal_cell: Option<u32>,
-    /// Reach this case
-    #[arg(long, value_name = "CASE")]
-    goal: Option<String>,
+    problem: Problem,
     /// Also list every goal case that a solution of the same length reaches (text and jsonl)
     #[arg(long)]
     nearest_goals: bool,
+    /// In svg, show the board after each move, in place of an animation
+    #[arg(long)]
+    still: bool,
 }
 
 impl Solve {
     pub async fn run(self, session: &Session) -> Result {
         let printer =
             session.printer(if self.nearest_goals { &[Format::Text, Format::Jsonl] } else { Solution::FORMATS })?;
-        let goal = self.goal.as_deref().map(|goal| self.start.reader.parse(goal).map_err(|error| error.at("--goal")));
-        let goal = goal.transpose()?;
-        let start = self.start.read()?;
+        let (start, goal) = self.problem.read()?;
         let request = api::SolveRequest {
-            start: Some(start.case),
-            metric: self.metric as i32,
-            target: self.goal_cell.map(Target::GoalCell).or(goal.map(|goal| Target::GoalCase(goal.case))),
+            start: Some(start.with_labels()),
+            metric: self.problem.metric as i32,
+            target: self.problem.goal_cell.map(Target::GoalCell).or(goal.map(Target::GoalCase)),
             with_nearest_goals: self.nearest_goals,
         };
         let response = session.client().await?.call(request).await?;
         let is_solvable = response.solvable;
-        let steps = replay(start.layout, &response)?;
-        printer.print_last(Solution { response, steps, metric: self.metric })?;
+        printer.print_last(Solution::new(self, start.layout, response)?)?;
         if is_solvable { Ok(()) } else { Err(CommandError::No) }
-    }
-}
-
-/// The start, or the board after a move.
-struct Step {
-    number: u32,
-    case: CommonCode,
-    /// Each block keeps the label that it has at the start.
-    blocks: Vec<(Block, String)>,
-    moved: Option<Move>,
-}
-
-struct Move {
-    label: String,
-    shape: String,
-    source: Square,
-    target: Square,
-}
-
-/// Plays a solution on the user's own grid, or on the usual lettering if the start was a code.
-fn replay(layout: Option<Layout>, response: &api::SolveResponse) -> Result<Vec<Step>> {
-    let cases = response.cases.iter().map(|case| case.parse().map_err(garbled)).collect::<Result<Vec<CommonCode>>>()?;
-    let Some((&start, later)) = cases.split_first() else { return Ok(Vec::new()) };
-    let layout = layout.unwrap_or_else(|| start.into());
-    let mut blocks: Vec<_> = layout.blocks().map(|(block, label)| (block, label.to_owned())).collect();
-    let mut steps = vec![Step { number: 0, case: start, blocks: blocks.clone(), moved: None }];
-    for ((step, &case), number) in response.moves.iter().zip(later).zip(1..) {
-        let source = Square::from(&step.source.unwrap_or_default());
-        let target = Square::from(&step.target.unwrap_or_default());
-        let found = blocks.iter_mut().find(|(block, _)| block.corner == source);
-        let (block, label) = found.ok_or_else(|| garbled("it moves a block that is not there"))?;
-        block.corner = target;
-        let shape = without_prefix(step.shape().as_str_name()).to_lowercase();
-        let moved = Some(Move { label: label.clone(), shape, source, target });
-        steps.push(Step { number, case, blocks: blocks.clone(), moved });
-    }
-    Ok(steps)
-}
-
-impl Step {
-    /// The board on one line. Its cells have commas between them if any label is longer than a character.
-    fn grid(&self) -> String {
-        let mut rows = [["."; 4]; 5];
-        for (Block { shape, corner }, label) in &self.blocks {
-            for row in &mut rows[corner.row as usize..][..shape.height() as usize] {
-                row[corner.column as usize..][..shape.width() as usize].fill(label);
-            }
-        }
-        let separator = if self.blocks.iter().any(|(_, label)| label.chars().count() > 1) { "," } else { "" };
-        rows.map(|row| row.join(separator)).join("/")
     }
 }
 
@@ -115,68 +60,82 @@ impl Step {
 #[serde(transparent)]
 struct Solution {
     response: api::SolveResponse,
-    /// There are none if the case is unsolvable.
     #[serde(skip)]
-    steps: Vec<Step>,
+    command: Solve,
+    /// If the case is unsolvable, this and the rest are empty.
     #[serde(skip)]
-    metric: Metric,
+    start: Option<Layout>,
+    /// The start, and then the case after each move.
+    #[serde(skip)]
+    cases: Vec<CommonCode>,
+    #[serde(skip)]
+    steps: Vec<Row>,
 }
 
 impl Solution {
-    fn headline(&self) -> String {
-        self.steps.last().map_or("unsolvable".into(), |last| format!("{} {}", last.number, self.metric.name()))
+    fn new(command: Solve, written: Option<Layout>, response: api::SolveResponse) -> Result<Self> {
+        let cases: Vec<CommonCode> =
+            response.cases.iter().map(|case| case.parse().map_err(garbled)).collect::<Result<_>>()?;
+        let start = cases.first().map(|&case| written.unwrap_or_else(|| case.into()));
+        let moves = [None].into_iter().chain(Move::all(&response.moves)?.into_iter().map(Some));
+        let step = |((number, moved), case): (_, &CommonCode)| Row { number, moved, case: case.to_string() };
+        let steps = (0..).zip(moves).zip(&cases).map(step).collect();
+        Ok(Self { response, command, start, cases, steps })
     }
+
+    fn headline(&self) -> String {
+        self.command.problem.headline(self.response.length)
+    }
+}
+
+/// A board on one line. Its cells have commas between them if any label is longer than a character.
+fn grid(layout: &Layout) -> String {
+    let mut rows = [["."; 4]; 5].map(|row| row.map(Into::into));
+    for (block, name) in layout.blocks() {
+        squares(block).for_each(|square| rows[square.row as usize][square.column as usize] = label::as_word(name));
+    }
+    let separator = if rows.as_flattened().iter().any(|cell| cell.chars().count() > 1) { "," } else { "" };
+    rows.map(|row| row.join(separator)).join("/")
 }
 
 impl Record for Solution {
     const FORMATS: &[Format] = &[Format::Text, Format::Jsonl, Format::Csv, Format::Packed, Format::Draw, Format::Svg];
-    type Row = Step;
-    const COLUMNS: &[Column<Step>] = &[
+    type Row = Row;
+    const COLUMNS: &[Column<Row>] = &[
         ("step", |step| step.number.into()),
-        ("block", |step| step.moved.as_ref().map(|moved| &*moved.label).into()),
-        ("shape", |step| step.moved.as_ref().map(|moved| &*moved.shape).into()),
-        ("source_row", |step| step.moved.as_ref().map(|moved| moved.source.row).into()),
-        ("source_column", |step| step.moved.as_ref().map(|moved| moved.source.column).into()),
-        ("target_row", |step| step.moved.as_ref().map(|moved| moved.target.row).into()),
-        ("target_column", |step| step.moved.as_ref().map(|moved| moved.target.column).into()),
-        ("common_code", |step| step.case.to_string().into()),
+        Row::BLOCK,
+        Row::SHAPE,
+        Row::SOURCE_ROW,
+        Row::SOURCE_COLUMN,
+        Row::TARGET_ROW,
+        Row::TARGET_COLUMN,
+        ("common_code", |step| step.case.as_str().into()),
+        Row::PATH,
     ];
 
     fn write_text(&self, text: &mut Vec<u8>) -> io::Result<()> {
         writeln!(text, "{}", self.headline())?;
-        for step in &self.steps {
-            write!(text, "{:3} {} ", step.number, step.case)?;
-            match &step.moved {
-                Some(Move { label, shape, source, target }) => writeln!(text, "{label} {shape} {source} -> {target}")?,
-                None => writeln!(text, "{}", step.grid())?,
-            }
+        let Some(start) = &self.start else { return Ok(()) };
+        for Row { number, moved, case } in &self.steps {
+            writeln!(text, "{number:3} {case} {}", moved.as_ref().map_or_else(|| grid(start), Move::to_string))?;
         }
         self.response.nearest_goals.iter().try_for_each(|goal| writeln!(text, "nearest goal {goal}"))
     }
 
-    fn write_rows(&self, table: &mut Table<Step>) {
+    fn write_rows(&self, table: &mut Table<Row>) {
         self.steps.iter().for_each(|step| table.push(step));
     }
 
     fn write_packed(&self, bytes: &mut Vec<u8>) {
-        bytes.extend(self.steps.iter().flat_map(|step| step.case.value().to_le_bytes()));
+        bytes.extend(self.cases.iter().flat_map(|case| case.value().to_le_bytes()));
     }
 
     fn pictures(&self) -> Result<Vec<Picture>> {
-        if self.steps.is_empty() {
-            let mut nothing = picture([], self.headline());
-            nothing.is_placeholder = true;
-            return Ok(vec![nothing]);
-        }
-        let draw = |step: &Step| {
-            let blocks = step.blocks.iter().map(|(block, label)| (*block, label.as_str()));
-            let Some(moved) = &step.moved else { return picture(blocks, self.headline()) };
-            let mut picture = picture(blocks, format!("{}: {}", step.number, moved.label));
-            for tile in picture.tiles.iter_mut().filter(|tile| tile.corner == moved.target) {
-                tile.paint = Paint::Fresh;
-            }
-            picture
-        };
-        Ok(self.steps.iter().map(draw).collect())
+        let Some(start) = &self.start else { return Ok(vec![Picture::message(self.headline())]) };
+        let moves = self.steps.iter().filter_map(|Row { number, moved, .. }| {
+            moved.as_ref().map(|moved| (format!("{number}: {}", moved.label), moved.path.as_slice()))
+        });
+        let picture = self.command.problem.picture(start, self.headline()).with_moves(moves)?;
+        Ok(if self.command.still { picture.stills() } else { vec![picture] })
     }
 }

@@ -19,7 +19,7 @@ use crate::{
         error::Result,
         input::{self, Lines},
         list::each_page,
-        print::{Format, Paint, Picture, Printer, Record, check_drawing_size},
+        print::{Colour, Format, Paint, Picture, Printer, Record, Style, check_drawing_size},
     },
     client::Client,
     safe_squares::Setup,
@@ -94,7 +94,7 @@ impl SafeSquares {
         if is_drawing {
             check_drawing_size(u64::from(board.rows) * u64::from(board.columns))?;
         }
-        let mut picture = Picture::new(board.rows, board.columns, format!("board {number}"));
+        let mut picture = Picture::new(Style::Chequered, board.rows, board.columns, format!("board {number}"));
         let mut indexes = 0..;
         let mut safe = 0;
         let pages = client.stream(api::MarkBoardRequest { board: Some(board), plain: self.plain, limit: None });
@@ -102,7 +102,10 @@ impl SafeSquares {
             let rows = page.rows.into_iter().zip(&mut indexes);
             let rows = rows.map(|(squares, row)| BoardRow { board: number, row, squares });
             if is_drawing {
-                safe += rows.map(|row| row.paint(&mut picture)).sum::<usize>();
+                for row in rows {
+                    safe += row.squares.matches('.').count();
+                    row.paint(&mut picture, self.plain);
+                }
                 return Ok(());
             }
             printer.print(rows)
@@ -133,16 +136,13 @@ impl Record for BoardRow {
 }
 
 impl BoardRow {
-    /// Returns the number of squares that are left bare.
-    fn paint(&self, picture: &mut Picture) -> usize {
-        for (column, letter) in (0..).zip(self.squares.chars()).filter(|&(_, letter)| letter != '.') {
-            let paint = match letter {
-                '*' => Paint::Attacked,
-                'P' => Paint::Other,
-                _ => Paint::Piece,
-            };
-            picture.put(Square::new(self.row, column), paint, letter);
+    fn paint(&self, picture: &mut Picture, is_plain: bool) {
+        let squares_with = |letter| self.squares.match_indices(letter).map(|(at, _)| Square::new(self.row, at as u32));
+        for (letter, figure) in [('Q', '♛'), ('R', '♜'), ('B', '♝'), ('K', '♞'), ('P', '♙'), ('*', '·')] {
+            picture.put(squares_with(letter), Paint::Figure, figure);
         }
-        self.squares.matches('.').count()
+        if !is_plain {
+            picture.put(squares_with('.'), Paint::Tint(Colour::GREEN), '✓');
+        }
     }
 }
