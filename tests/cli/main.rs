@@ -2,8 +2,11 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../reference/mod.rs"]
+mod reference;
 
 mod batch;
+mod block_lists;
 mod blokus;
 mod checkpoints;
 mod client;

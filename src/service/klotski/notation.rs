@@ -42,8 +42,7 @@ fn block_list(blocks: &[api::CaseBlock], field: impl Display) -> Result<Layout, 
     let mut labelled = Vec::with_capacity(blocks.len().min(21));
     for (index, block) in blocks.iter().enumerate().take(21) {
         let invalid = |part, reason| Error::invalid(format_args!("{field}[{index}].{part}"), reason);
-        let shape =
-            shape(block.shape()).ok_or_else(|| invalid("shape", "must be horizontal, vertical, single or big"))?;
+        let shape = block.shape().try_into().map_err(|reason| invalid("shape", reason))?;
         let corner = block.position.as_ref().ok_or_else(|| invalid("position", "give the block's top-left square"))?;
         labelled.push((Block { shape, corner: corner.into() }, block.id.as_str()));
     }
@@ -56,13 +55,17 @@ fn block_list(blocks: &[api::CaseBlock], field: impl Display) -> Result<Layout, 
     })
 }
 
-fn shape(shape: api::BlockShape) -> Option<Shape> {
-    match shape {
-        api::BlockShape::Horizontal => Some(Shape::Horizontal),
-        api::BlockShape::Vertical => Some(Shape::Vertical),
-        api::BlockShape::Single => Some(Shape::Single),
-        api::BlockShape::Big => Some(Shape::Big),
-        api::BlockShape::Unspecified => None,
+impl TryFrom<api::BlockShape> for Shape {
+    type Error = &'static str;
+
+    fn try_from(shape: api::BlockShape) -> Result<Self, Self::Error> {
+        match shape {
+            api::BlockShape::Horizontal => Ok(Self::Horizontal),
+            api::BlockShape::Vertical => Ok(Self::Vertical),
+            api::BlockShape::Single => Ok(Self::Single),
+            api::BlockShape::Big => Ok(Self::Big),
+            api::BlockShape::Unspecified => Err("must be horizontal, vertical, single or big"),
+        }
     }
 }
 

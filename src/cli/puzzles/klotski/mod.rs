@@ -1,5 +1,6 @@
 //! `puzzled klotski`.
 
+mod block_list;
 mod cases;
 mod describe;
 mod explore;
@@ -27,6 +28,9 @@ use crate::{
 /// A case is an arrangement of blocks on the 5×4 board. Write a CASE as a grid (BAAC/BAAC/DEEF/DGHF/I..J), a
 /// common code (1A9BF0C00), a short code (4WVE1), a raw code (0x603EDF5CAFFF5E2) or case info (169-0u-7472).
 /// Where it could be read in two ways, a prefix says which: code:, short:, raw:, grid: or info:.
+///
+/// A CASE may also be a list of blocks in JSON, each with an id of your own, its rows and columns, and its top-left
+/// square: `[{"id": "king", "shape": [2, 2], "position": [0, 1]}, ...]`
 #[derive(Subcommand)]
 pub enum Klotski {
     Cases(cases::Cases),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::block_list;
 use crate::{
     api::{self, Case, case::Notation},
     cli::{
@@ -58,6 +59,8 @@ impl CaseReader {
                 Notation::Grid(_) => return read_grid(text, self.shapes.clone().map(GridNotation::Shapes)),
                 notation => notation,
             },
+            // The colon is that of a JSON object's first field.
+            Some((start, _)) if start.contains('{') => return Ok(block_list::read(text)?.into()),
             Some((prefix, rest)) => match prefix.trim().to_lowercase().as_str() {
                 "grid" => return read_grid(rest, Some(GridNotation::LabelPerBlock)),
                 "code" => Notation::CommonCode(rest.trim().into()),
