@@ -12,6 +12,7 @@ mod checkpoints;
 mod client;
 mod command;
 mod help;
+mod hints;
 mod klotski;
 mod merge;
 mod mock;

@@ -5,6 +5,7 @@ mod cases;
 mod describe;
 mod explore;
 mod groups;
+mod hint;
 mod moves;
 mod notation;
 mod problem;
@@ -36,6 +37,7 @@ pub enum Klotski {
     Cases(cases::Cases),
     Describe(describe::Describe),
     Solve(solve::Solve),
+    Hint(hint::Hint),
     Explore(explore::Explore),
     /// Describe the 203 types, each of which is one mix of blocks
     #[command(after_help = "Example:\n  puzzled klotski types --format csv")]
@@ -49,6 +51,7 @@ impl Klotski {
             Self::Cases(cases) => cases.run(session).await,
             Self::Describe(describe) => describe.run(session).await,
             Self::Solve(solve) => solve.run(session).await,
+            Self::Hint(hint) => hint.run(session).await,
             Self::Explore(explore) => explore.run(session).await,
             Self::Types => groups::types(session).await,
             Self::Groups(groups) => groups.run(session).await,
