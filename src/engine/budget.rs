@@ -14,7 +14,7 @@ use std::{
 use tokio::{sync::Semaphore, time::Instant};
 use tokio_util::sync::CancellationToken;
 
-use super::{Error, MIB, lock, reclaim::Resource};
+use super::{Error, MIB, allocator::Pressure, lock, reclaim::Resource};
 
 /// What the transport keeps for a connection, TLS included, and for a call with a small request.
 const CONNECTION_BYTES: usize = 48 * 1024;
@@ -42,6 +42,7 @@ pub enum Purpose {
 pub struct Budget {
     pub limit: usize,
     used: AtomicUsize,
+    pressure: Pressure,
     connections: AtomicUsize,
     /// A permit for each wait for room.
     pub(super) waiters: Semaphore,
@@ -54,6 +55,7 @@ impl Budget {
         Arc::new(Self {
             limit,
             used: 0.into(),
+            pressure: Pressure::default(),
             connections: 0.into(),
             waiters: Semaphore::new(MOST_WAITERS),
             next_id: 0.into(),
@@ -213,11 +215,10 @@ impl Account {
 
     fn take(&self, bytes: usize, ceiling: usize) -> bool {
         let within = |used: usize| Some(used + bytes).filter(|&used| used <= ceiling);
-        let is_taken = self.budget.used.try_update(Relaxed, Relaxed, within).is_ok();
-        if is_taken {
-            self.bytes.fetch_add(bytes, Relaxed);
-        }
-        is_taken
+        let Ok(used) = self.budget.used.try_update(Relaxed, Relaxed, within) else { return false };
+        self.bytes.fetch_add(bytes, Relaxed);
+        self.budget.pressure.update(used + bytes, self.budget.ceiling(Purpose::LargeResponses));
+        true
     }
 }
 

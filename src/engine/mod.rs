@@ -1,6 +1,7 @@
 //! Runs calls: admits them, keeps them within the memory budgets, gives their work turns on a rayon pool, and
 //! passes results on in order. It knows no puzzle and no gRPC.
 
+mod allocator;
 mod budget;
 mod cache;
 mod call;
