@@ -22,14 +22,18 @@ const AGES_MS: [u64; 5] = [10, 25, 60, 150, 400];
 pub async fn small_calls(report: &mut Report) {
     for copies in [0, 1, 8] {
         let worker = Process::start(&[]);
-        let (wire, mut jobs) = (Wire::connect(worker.address).await, Vec::new());
+        let wire = Wire::connect(worker.address).await;
+        let mut jobs = Vec::new();
         for call in std::iter::repeat_n(calls::endless(), copies).flatten() {
             jobs.push(AbortOnDropHandle::new(tokio::spawn(wire.start(&call, None).await.finish())));
         }
         tokio::time::sleep(Duration::from_secs(1)).await;
 
-        let (channel, mut times, mut random) = (worker.channel(), Vec::new(), fastrand::Rng::with_seed(1));
-        let (began, busy) = (Instant::now(), worker.busy_seconds());
+        let channel = worker.channel();
+        let mut times = Vec::new();
+        let mut random = fastrand::Rng::with_seed(1);
+        let began = Instant::now();
+        let busy = worker.busy_seconds();
         for _ in 0..SMALL_CALLS {
             // Calls back to back would fall in step with the pool's turns.
             std::thread::sleep(Duration::from_micros(random.u64(..3000)));
@@ -40,7 +44,8 @@ pub async fn small_calls(report: &mut Report) {
         let used =
             (worker.busy_seconds() - busy) / began.elapsed().as_secs_f64() / worker.metric("puzzled_pool_threads");
         assert!(!jobs.iter().any(AbortOnDropHandle::is_finished), "the long jobs ran throughout");
-        let (median, p99) = (quantile(&mut times, 0.5), quantile(&mut times, 0.99));
+        let median = quantile(&mut times, 0.5);
+        let p99 = quantile(&mut times, 0.99);
         let what =
             format!("p99 beside {} long jobs (pool {:.0}% busy, median {median:.2} ms)", jobs.len(), used * 100.0);
         report.at_most(&what, p99, 25.0, "ms");
@@ -86,7 +91,8 @@ async fn time_to_idle(call: &Call, age: Duration, by_deadline: bool) -> Option<f
         reading.abort();
     }
 
-    let (mut busy, mut last_work) = (worker.busy_seconds(), Instant::now());
+    let mut busy = worker.busy_seconds();
+    let mut last_work = Instant::now();
     while last_work.elapsed() < Duration::from_millis(300) {
         let before = std::mem::replace(&mut busy, worker.busy_seconds());
         if busy != before || worker.metric("puzzled_jobs_running") > 0.0 {

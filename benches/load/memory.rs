@@ -18,7 +18,8 @@ pub async fn stalled_reader(report: &mut Report) {
         for call in calls::big_lists(encoding) {
             let worker = Process::start(&[]);
             small_call(worker.channel()).await.unwrap();
-            let (wire, before) = (Wire::connect(worker.address).await, worker.memory("VmRSS"));
+            let wire = Wire::connect(worker.address).await;
+            let before = worker.memory("VmRSS");
             let _stalled = wire.begin(&call).await.unwrap();
             worker.until_at_rest().await;
             let held = worker.memory("VmRSS").saturating_sub(before);

@@ -68,7 +68,8 @@ pub async fn of_lists(report: &Report) {
 async fn run(call: impl Fn(Option<api::Shard>) -> Call) -> (Vec<f64>, Vec<f64>) {
     let worker = Process::start(&[]);
     let wire = Wire::connect(worker.address).await;
-    let (mut seconds, mut bytes) = (vec![f64::MAX; SHARDS as usize], vec![0.0; SHARDS as usize]);
+    let mut seconds = vec![f64::MAX; SHARDS as usize];
+    let mut bytes = vec![0.0; SHARDS as usize];
     // The best of three rounds, since a machine's speed drifts by as much as the shards differ.
     for index in (0..3).flat_map(|_| 0..SHARDS as usize) {
         let before = worker.busy_seconds();

@@ -30,7 +30,8 @@ pub async fn mixed_load(report: &mut Report, length: Duration) {
     let worker = Process::start(&[]);
     // Tables are meant to stay, so they come before the first figures.
     use_every_table(&worker).await;
-    let (mix, mut figures) = (Arc::from(mix()), Vec::new());
+    let mix = Arc::from(mix());
+    let mut figures = Vec::new();
     for (phase, (name, share)) in (0..).zip([("start", 0.1), ("middle", 0.4), ("end", 0.5)]) {
         let end = Instant::now() + length.mul_f64(share);
         let callers = (0..CALLERS)
@@ -46,15 +47,17 @@ pub async fn mixed_load(report: &mut Report, length: Duration) {
         worker.until_empty().await;
         worker.until_at_rest().await;
 
-        let (memory, tasks, descriptors) =
-            (quantile(&mut samples, 0.5), worker.metric("puzzled_tasks"), worker.descriptors());
+        let memory = quantile(&mut samples, 0.5);
+        let tasks = worker.metric("puzzled_tasks");
+        let descriptors = worker.descriptors();
         report.note(
             &format!("{name}, after {calls} more calls"),
             format_args!("{memory:>8.2} MiB under load; at rest {tasks} tasks, {descriptors} descriptors"),
         );
         figures.push((memory, tasks, descriptors as f64));
     }
-    let (start, end) = (figures[0], figures[2]);
+    let start = figures[0];
+    let end = figures[2];
     report.at_most("memory, end / start", end.0 / start.0, 1.1, "×");
     report.at_most("tasks, end - start", end.1 - start.1, 0.0, "");
     report.at_most("descriptors, end - start", end.2 - start.2, 0.0, "");
@@ -83,11 +86,13 @@ fn mix() -> Vec<Call> {
 
 /// Gives the number of calls made.
 async fn call_until(address: SocketAddr, mix: Arc<[Call]>, seed: u64, end: Instant) -> usize {
-    let (mut random, mut calls) = (fastrand::Rng::with_seed(seed), 0);
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut calls = 0;
     while Instant::now() < end {
         let wire = Wire::connect(address).await;
         for _ in 0..CALLS_A_CONNECTION {
-            let (call, life) = (&mix[random.usize(..mix.len())], Duration::from_millis(random.u64(1..500)));
+            let call = &mix[random.usize(..mix.len())];
+            let life = Duration::from_millis(random.u64(1..500));
             let outcome = match random.u8(..3) {
                 0 => wire.start(call, Some(life)).await.finish().await,
                 1 => tokio::time::timeout(life, wire.run(call)).await.unwrap_or(Ok(0)),

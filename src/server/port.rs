@@ -40,6 +40,8 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
         socket2::SockRef::from(&socket).set_only_v6(false)?;
     }
     socket.set_reuseaddr(true)?;
+    // Connections inherit this. Tonic's own setting does not reach a listener that it is given.
+    socket.set_nodelay(true)?;
     socket.bind(address)?;
     socket.listen(1024)
 }
@@ -99,8 +101,6 @@ impl Listener for Port {
                         tracing::debug!(%peer, reason = "full", "hanging up");
                         continue;
                     };
-                    // Tonic's own setting does not reach a listener that it is given.
-                    _ = stream.set_nodelay(true);
                     return (Connection::new(stream, peer, account, self.timeouts, self.stopped.child_token()), peer);
                 }
                 Err(cause) => {
@@ -116,5 +116,17 @@ impl Listener for Port {
 
     fn local_addr(&self) -> io::Result<SocketAddr> {
         Ok(self.address)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn small_responses_are_not_held_back_by_tcp() {
+        let listener = listen((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
+        let _client = tokio::net::TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        assert!(listener.accept().await.unwrap().0.nodelay().unwrap());
     }
 }

@@ -44,7 +44,8 @@ pub fn channel(address: SocketAddr) -> Channel {
 }
 
 pub fn metrics_page(address: SocketAddr) -> String {
-    let (mut socket, mut page) = (TcpStream::connect(address).unwrap(), String::new());
+    let mut socket = TcpStream::connect(address).unwrap();
+    let mut page = String::new();
     socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
     socket.read_to_string(&mut page).unwrap();
     page

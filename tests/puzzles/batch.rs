@@ -31,7 +31,8 @@ async fn open(
 
 /// The answers, and the status that ended the stream if it is not OK.
 async fn run(client: &Client, messages: Vec<Vec<BatchItem>>) -> (Vec<BatchAnswer>, Option<Status>) {
-    let (mut responses, mut answers) = (open(client, tokio_stream::iter(messages)).await, Vec::new());
+    let mut responses = open(client, tokio_stream::iter(messages)).await;
+    let mut answers = Vec::new();
     loop {
         match responses.message().await {
             Ok(Some(response)) => answers.extend(response.answers),
@@ -129,10 +130,12 @@ fn bad_items() -> Vec<Asked> {
 
 #[tokio::test]
 async fn mixed_items_get_the_answers_of_their_own_calls_in_order() {
-    let (alone, mut rng) = (Client::start(), Rng::with_seed(24));
+    let alone = Client::start();
+    let mut rng = Rng::with_seed(24);
     let mut requests: Vec<_> = (0..30).flat_map(|_| good_items(&mut rng)).chain(bad_items()).collect();
     rng.shuffle(&mut requests);
-    let (mut items, mut expected) = (Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut expected = Vec::new();
     for request in requests {
         // Ids are the caller's: they may repeat or be empty.
         let id = "é".repeat(rng.usize(..=128));

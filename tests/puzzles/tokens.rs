@@ -136,7 +136,8 @@ fn rewritten(token: &str, at: usize) -> String {
 async fn a_count_refuses_tokens_of_other_requests_plans_and_releases() {
     const VERSION: usize = 0;
     const PLAN: usize = 9;
-    const TOP_OF_PLACE: usize = 32;
+    const TOP_OF_CURSOR: usize = 32;
+    const SUM: usize = 33;
 
     let client = Client::start();
     let queens = |unique| Count::Solutions(Puzzle::free(8, unique).count_request());
@@ -150,7 +151,9 @@ async fn a_count_refuses_tokens_of_other_requests_plans_and_releases() {
             (token(&count, Some(Shard { index: 0, count: 2 })).await, Code::InvalidArgument, "another request"),
             (of_a_list.clone(), Code::InvalidArgument, "another request"),
             (own[1..].into(), Code::InvalidArgument, "damaged"),
-            (rewritten(&own, TOP_OF_PLACE), Code::InvalidArgument, "damaged"),
+            (rewritten(&own, TOP_OF_CURSOR), Code::InvalidArgument, "damaged"),
+            // The rest of the count would make this sum wrap.
+            (crate::common::token::edited(&own, |body| body[SUM..].fill(0xFF)), Code::InvalidArgument, "damaged"),
             (rewritten(&own, PLAN), Code::FailedPrecondition, "divides this count differently"),
             (rewritten(&own, VERSION), Code::FailedPrecondition, "later release"),
         ] {

@@ -12,7 +12,8 @@ use crate::{
 #[tokio::test]
 async fn the_limit_on_jobs_spans_connections_and_outlasts_the_handlers() {
     let worker = Process::start(&[("limits.jobs", "2")]);
-    let (first, second) = (Wire::connect(worker.address).await, Wire::connect(worker.address).await);
+    let first = Wire::connect(worker.address).await;
+    let second = Wire::connect(worker.address).await;
     let _kept = first.begin(&calls::track_solutions(27)).await.unwrap();
     let cancelled = second.begin(&calls::track_solutions(27)).await.unwrap();
 
@@ -121,7 +122,8 @@ async fn health_answers_while_every_job_and_thread_is_taken() {
 #[tokio::test]
 async fn a_small_call_gets_its_turn_among_endless_ones() {
     let worker = Process::start(&[("server.threads", "1")]);
-    let (wire, mut jobs) = (Wire::connect(worker.address).await, Vec::new());
+    let wire = Wire::connect(worker.address).await;
+    let mut jobs = Vec::new();
     for call in calls::endless() {
         jobs.push(wire.start(&call, None).await);
     }

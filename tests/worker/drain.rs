@@ -92,7 +92,8 @@ async fn goaway_comes_before_any_refusal() {
 #[tokio::test]
 async fn every_long_call_ends_unavailable() {
     let mut worker = Process::start(&AT_ONCE);
-    let (wire, mut readers) = (Wire::connect(worker.address).await, Vec::new());
+    let wire = Wire::connect(worker.address).await;
+    let mut readers = Vec::new();
     for call in calls::endless() {
         readers.push((call.method, tokio::spawn(wire.start(&call, None).await.finish())));
     }
@@ -107,7 +108,8 @@ async fn every_long_call_ends_unavailable() {
 
 #[tokio::test]
 async fn a_list_that_is_cut_off_resumes_exactly_on_another_worker() {
-    let (mut worker, other) = (Process::start(&AT_ONCE), Process::start(&[]));
+    let mut worker = Process::start(&AT_ONCE);
+    let other = Process::start(&[]);
     let mut pages =
         KlotskiServiceClient::new(worker.channel()).list_cases(calls::cases(Packed, None)).await.unwrap().into_inner();
     let mut last = pages.message().await.unwrap().unwrap();
@@ -136,12 +138,14 @@ async fn a_list_that_is_cut_off_resumes_exactly_on_another_worker() {
 async fn a_count_that_is_cut_off_resumes_exactly_on_another_worker() {
     // One thread shared with endless counts keeps this count from ending first.
     let mut worker = Process::start(&[AT_ONCE[0], AT_ONCE[1], ("server.threads", "1")]);
-    let (wire, mut rivals) = (Wire::connect(worker.address).await, Vec::new());
+    let wire = Wire::connect(worker.address).await;
+    let mut rivals = Vec::new();
     for _ in 0..16 {
         rivals.push(wire.begin(&calls::track_solutions(27)).await.unwrap());
     }
     // With a corner forbidden, the count lacks just the solutions that have a queen there.
-    let (n, corner) = (16, vec![api::Square { row: 0, column: 0 }]);
+    let n = 16;
+    let corner = vec![api::Square { row: 0, column: 0 }];
     let request = api::TrackSolutionCountRequest { n, forbidden: corner.clone(), ..Default::default() };
     let mut reports =
         QueensServiceClient::new(worker.channel()).track_solution_count(request).await.unwrap().into_inner();

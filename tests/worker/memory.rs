@@ -21,7 +21,8 @@ async fn held_by_each(call: &Call, messages: usize) -> usize {
     // With four threads a list works as far ahead as it ever does.
     let worker = Process::start(&[("server.threads", "4")]);
     small_call(worker.channel()).await.unwrap();
-    let (wire, before) = (Wire::connect(worker.address).await, worker.memory("VmRSS"));
+    let wire = Wire::connect(worker.address).await;
+    let before = worker.memory("VmRSS");
     let mut stalled = Vec::new();
     for _ in 0..CALLERS {
         let (mut upload, pending) = wire.open(call.method, None).await;

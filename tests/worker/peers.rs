@@ -47,7 +47,8 @@ async fn an_unread_response_stays_in_the_budget_after_its_call_has_ended() {
 #[tokio::test]
 async fn a_large_request_that_is_never_finished_loses_its_connection() {
     let worker = Process::start(&[("limits.stall", "300ms")]);
-    let (wire, call) = (Wire::connect(worker.address).await, calls::convert_many());
+    let wire = Wire::connect(worker.address).await;
+    let call = calls::convert_many();
     let (mut upload, pending) = wire.open(call.method, None).await;
     upload.send_data(call.bytes.slice(..1000), false).unwrap();
     assert_eq!(soon(pending.finish()).await.unwrap_err().code(), Code::Aborted);
@@ -57,7 +58,8 @@ async fn a_large_request_that_is_never_finished_loses_its_connection() {
 #[tokio::test]
 async fn a_live_caller_may_be_idle_for_longer_than_any_limit() {
     let worker = Process::start(&[("limits.stall", "3s"), ("server.keepalive", "3s")]);
-    let (wire, call) = (Wire::connect(worker.address).await, calls::batch_of_counts(4, 10_000));
+    let wire = Wire::connect(worker.address).await;
+    let call = calls::batch_of_counts(4, 10_000);
     let (mut upload, pending) = wire.open(call.method, None).await;
     let reading = tokio::spawn(pending.finish());
     upload.send_data(call.bytes.clone(), false).unwrap();

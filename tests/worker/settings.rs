@@ -119,6 +119,14 @@ fn an_image_can_change_the_default_address_without_overriding_the_file() {
     assert!(address(&["--config", file.path().to_str().unwrap()]).starts_with("127.0.0.3:"));
 }
 
+/// On a host without IPv6 this shows that the worker still starts.
+#[test]
+fn the_manifests_address_takes_callers_of_ipv4_too() {
+    let worker = Serving::start(&[("server.listen", "[::]:0")], &[]);
+    let address: std::net::SocketAddr = field(&worker.next_line(), "address").parse().unwrap();
+    std::net::TcpStream::connect(("127.0.0.1", address.port())).unwrap();
+}
+
 #[test]
 fn a_commands_own_worker_takes_its_budgets_from_the_variables() {
     let mut command = std::process::Command::new(PUZZLED);

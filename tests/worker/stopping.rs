@@ -29,7 +29,8 @@ async fn a_cancelled_call_leaves_the_pool_idle() {
 #[tokio::test]
 async fn a_closed_connection_cancels_its_calls() {
     let worker = Process::start(&[]);
-    let (wire, mut jobs) = (Wire::connect(worker.address).await, Vec::new());
+    let wire = Wire::connect(worker.address).await;
+    let mut jobs = Vec::new();
     for call in calls::endless() {
         jobs.push(wire.start(&call, None).await);
     }
@@ -55,7 +56,8 @@ async fn a_deadline_ends_any_call_as_such_and_leaves_the_pool_idle() {
 #[tokio::test]
 async fn a_deadline_counts_from_the_headers_of_a_slow_request() {
     let worker = Process::start(&[]);
-    let (wire, call) = (Wire::connect(worker.address).await, calls::count_solutions(27));
+    let wire = Wire::connect(worker.address).await;
+    let call = calls::count_solutions(27);
     let (mut upload, pending) = wire.open(call.method, Some(Duration::from_secs(2))).await;
     tokio::time::sleep(Duration::from_millis(100)).await;
     upload.send_data(call.bytes, true).unwrap();

@@ -57,7 +57,8 @@ async fn tls_serves_those_who_trust_the_worker_and_health_stays_plaintext() {
 
 #[tokio::test]
 async fn mutual_tls_refuses_no_certificate_and_the_wrong_one() {
-    let (servers, clients) = (Authority::new(), Authority::new());
+    let servers = Authority::new();
+    let clients = Authority::new();
     let (certificate, key) = servers.issue(NAME);
     let files = [("tls.certificate", &*certificate), ("tls.key", &key), ("tls.client_ca", &clients.pem())];
     let worker = with_files(&files, Process::start);
@@ -93,6 +94,14 @@ fn an_expired_certificate_stops_start_up() {
     let files = [("tls.certificate", &*certificate), ("tls.key", &key)];
     let message = with_files(&files, |settings| Serving::start(settings, &[]).failure(2));
     assert!(message.contains("tls.certificate: it expired on") && message.contains("2020"), "{message}");
+}
+
+#[test]
+fn a_certificate_of_version_1_stops_start_up_with_what_to_change() {
+    let (_, key) = Authority::new().issue(NAME);
+    let files = [("tls.certificate", include_str!("../cli/stored/x509-version-1.crt")), ("tls.key", &key)];
+    let message = with_files(&files, |settings| Serving::start(settings, &[]).failure(2));
+    assert!(message.contains("issue it again with extensions"), "{message}");
 }
 
 #[tokio::test]

@@ -68,7 +68,8 @@ async fn a_sparse_list_fills_its_messages_and_a_paused_reader_gets_them_all() {
 #[tokio::test]
 async fn a_batch_may_be_sent_far_ahead_in_tiny_frames() {
     let worker = Process::start(&[]);
-    let (wire, call) = (Wire::with_window(worker.address, 1000).await, calls::batch_of_counts(4, 1));
+    let wire = Wire::with_window(worker.address, 1000).await;
+    let call = calls::batch_of_counts(4, 1);
     let (mut upload, pending) = wire.open(call.method, None).await;
     for left in (0..60_000).rev() {
         upload.send_data(call.bytes.clone(), left == 0).unwrap();
@@ -83,7 +84,8 @@ async fn a_batch_may_be_sent_far_ahead_in_tiny_frames() {
 async fn a_request_past_the_size_limit_is_refused_unread() {
     let worker = Process::start(&[]);
     let request = api::ConvertCasesRequest { packed_cases: vec![0; 4 * MIB].into(), ..Default::default() };
-    let (wire, call) = (Wire::connect(worker.address).await, Call::new("KlotskiService/ConvertCases", request));
+    let wire = Wire::connect(worker.address).await;
+    let call = Call::new("KlotskiService/ConvertCases", request);
     let (mut upload, pending) = wire.open(call.method, None).await;
     upload.send_data(call.bytes.slice(..100), false).unwrap();
     assert_eq!(soon(pending.finish()).await.unwrap_err().code(), Code::OutOfRange);

@@ -112,7 +112,8 @@ impl Unary for api::ConvertCasesRequest {
     }
 
     async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
-        let (source, target) = (notation(self.source, "source")?, notation(self.target, "target")?);
+        let source = notation(self.source, "source")?;
+        let target = notation(self.target, "target")?;
         let width = if source == Notation::ShortCode { 4 } else { 8 };
         if !self.packed_cases.len().is_multiple_of(width) {
             let bytes = self.packed_cases.len();

@@ -56,7 +56,8 @@ pub fn track_solutions(n: u32) -> Call {
 /// A request of 2 MiB with an answer of 2 MiB.
 pub fn convert_many() -> Call {
     let codes = u64::from_str_radix(CLASSIC, 16).unwrap().to_le_bytes().repeat(1 << 18);
-    let (source, target) = (api::Notation::CommonCode.into(), api::Notation::RawCode.into());
+    let source = api::Notation::CommonCode.into();
+    let target = api::Notation::RawCode.into();
     Call::new("KlotskiService/ConvertCases", api::ConvertCasesRequest { source, target, packed_cases: codes.into() })
 }
 

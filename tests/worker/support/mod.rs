@@ -46,7 +46,8 @@ impl Process {
 
     /// Waits until the pool has done nothing for a while.
     pub async fn until_at_rest(&self) {
-        let (mut busy, mut since) = (self.busy_seconds(), Instant::now());
+        let mut busy = self.busy_seconds();
+        let mut since = Instant::now();
         until("a pool at rest", || {
             let now = self.busy_seconds();
             if now != busy || self.metric("puzzled_slices_waiting") > 0.0 {
