@@ -1,4 +1,4 @@
-//! Lists that are spread over the workers, and survive them.
+//! Spreads a list over the workers, and resumes on another the part of one that is lost.
 
 use std::{
     collections::VecDeque,

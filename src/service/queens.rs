@@ -38,7 +38,7 @@ fn memory(placed: &[api::Square], forbidden: &[api::Square]) -> usize {
     size_of_val(placed) + size_of_val(forbidden)
 }
 
-/// Its error gives the limit of a count, which is below that of a board.
+/// A count allows a smaller side than a list, so that limit is checked first, for the error to name it.
 fn board_to_count(n: u32, placed: &[api::Square], forbidden: &[api::Square], unique: bool) -> Result<Board, Error> {
     check_side(n, MAX_COUNT_SIDE)?;
     board(n, placed, forbidden, unique)

@@ -54,10 +54,10 @@ fn cases_are_filtered_by_difficulty() {
 fn every_notation_names_the_same_case() {
     let notations = "1A9BF0C00 1a9bf0c code:1A9BF0C 4WVE1 short:4wve1 0x0603EDF5CAFFF5E2 603EDF5CAFFF5E2 \
                      raw:603edf5cafff5e2 169-0u-7472 info:169-0U-7472 BAAC/BAAC/DEEF/DGHF/I..J \
-                     grid:baac_baac_deef_dghf_i@@j 2113211345564786900A";
+                     grid:baac_baac_deef_dghf_i@@j 2113211345564786900A ['BAAC','BAAC','DEEF','DGHF','I--J']";
     let line = "1A9BF0C00 169-0u-7472 short:4WVE1 raw:603EDF5CAFFF5E2 BAAC/BAAC/DEEF/DGHF/I..J horizontal=1 vertical=4 \
                 single=4 toward=C group_size=25955 mirrors=1A9BF0C00,DC3BE6800,DC3BE6800";
-    assert_eq!(klotski(&format!("describe {notations}")), [line; 13]);
+    assert_eq!(klotski(&format!("describe {notations}")), [line; 14]);
 }
 
 #[test]
@@ -92,6 +92,8 @@ fn describe_answers_every_case_and_keeps_the_place_of_a_bad_one() {
     assert!(answers[6000]["error"]["message"].as_str().unwrap().starts_with("in, line 6002: "));
     assert!(ended.errors.contains("169-0n, 169-0u") && ended.errors.contains("line 6003: 1A9BF is ambiguous"));
     assert!(run("klotski describe nonsense 4WVE1").text_with(2).starts_with("error\n1A9BF0C00 "));
+    let rows = run_on("klotski describe", "BAAC\nBAAC\nDEEF\nDGHF\nI..J\n");
+    assert!(rows.errors.contains("a grid needs / between its rows"), "{}", rows.errors);
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn the_side_comes_from_the_option_or_the_file() {
     assert_eq!(run("moves count Rp16 --side 16").text(), "31\n");
     assert_eq!(run_on("moves count", file).text(), "31\n");
     assert_eq!(run_on("moves count --side 3", r#"{"pieces": ["rook"], "positions": [[1, 1]]}"#).text(), "5\n");
-    run_on("moves count --side 8", file).is_refused("its side is 16, but a side of 8 is asked for");
+    run_on("moves count --side 8", file).is_refused("the board's side is 16, but a side of 8 is asked for");
 }
 
 #[test]

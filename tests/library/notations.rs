@@ -184,6 +184,12 @@ proptest! {
 }
 
 #[track_caller]
+#[test]
+fn an_example_may_be_copied_with_its_answer() {
+    let text = "Input: pieces = [\"rook\"], positions = [[1,1]]\nOutput: 15\nExplanation: one for each square.";
+    assert_eq!(read(text, |bytes| Position::read(bytes, None)).combination_count(), 15);
+}
+
 fn assert_refused<T: std::fmt::Debug>(
     reader: impl Fn(&'static [u8]) -> Result<T, ReadError>,
     faults: &[(&'static str, &str)],
@@ -252,7 +258,7 @@ fn a_refusal_names_the_place_and_a_form_that_works() {
     );
     assert_refused(
         |bytes| Position::read(bytes, Some(8)),
-        &[("R2/3/3", "its side is 3, but a side of 8 is asked for")],
+        &[("R2/3/3", "the board's side is 3, but a side of 8 is asked for")],
     );
     assert_refused(
         queens::Setup::read,
@@ -278,6 +284,7 @@ fn a_refusal_names_the_place_and_a_form_that_works() {
                 "2, 2, (('Q', 2, 2),)",
                 "(2,2) is off the 2×2 board; a square is its row and then its column, counted from 0",
             ),
+            ("8/8/3b4/8/6Q1/8/8/8", "'8' is no cell, at (0,0): use Q (a queen)"),
             ("2, 2, (('Z', 0, 0),)", "'Z' is no cell"),
             ("2, 2, (('.', 0, 0),)", "needs a letter"),
             ("2, 2, (('Q', 0, 0, 0),)", "needs a closing bracket"),

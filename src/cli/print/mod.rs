@@ -1,7 +1,8 @@
 //! The printer, which owns the output formats.
 //!
-//! A command describes its results in one of two ways, and never asks which format is wanted. A [`Record`] is an
-//! ordinary value. A [`PackedList`] names the typed columns of a list that may have billions of records.
+//! A command never asks which format is wanted. A result implements [`Record`], which gives its text, columns and
+//! pictures. A list that may have billions of records is a [`PackedList`] instead: it names the columns of the
+//! packed responses, and is printed straight from those.
 
 mod bulk;
 mod gallery;

@@ -84,7 +84,7 @@ impl Queens {
 
 fn solutions(request: api::ListSolutionsRequest) -> PackedList<api::ListSolutionsResponse> {
     let api::ListSolutionsRequest { n, placed, forbidden, .. } = request;
-    // The worker has yet to check the side.
+    // The worker will refuse a larger side. Until then, it must not set the size of anything.
     let kind = ColumnType::U8s { len: n.min(MAX_LIST_SIDE) as usize, csv_name: "row" };
     PackedList {
         columns: vec![PackedColumn { name: "columns", kind, values: |page| &page.packed_solutions }],

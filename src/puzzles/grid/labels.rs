@@ -31,7 +31,7 @@ impl Reader {
     /// If no way of splitting passes, the error is that of the way which the text looks most like.
     pub fn read<E: From<Error>>(&self, text: &str, check: impl Fn(&Grid) -> Result<(), E>) -> Result<Grid, E> {
         let text = without_fence(text.strip_prefix('\u{FEFF}').unwrap_or(text));
-        let grid = self.read_rows(text, check).map_err(|error| stray_slash(text).map_or(error, E::from))?;
+        let grid = self.read_rows(text, check).map_err(|error| stray_syntax(text).map_or(error, E::from))?;
         grid.check_widths()?;
         Ok(grid)
     }
@@ -78,11 +78,14 @@ impl Reader {
     }
 }
 
-/// A `/` in a comment or in a field like `n/a` cuts a row in two. The grid's size would be a poor way to say so.
-fn stray_slash(text: &str) -> Option<Error> {
+/// A comment, code or a field like `n/a` makes rows of the wrong length, which would be a poor way to say so.
+fn stray_syntax(text: &str) -> Option<Error> {
     let mut lines = text.trim().lines();
     if lines.clone().any(is_comment) {
         return Some(Error::Comment);
+    }
+    if !is_list(text) && text.contains("[[") {
+        return Some(Error::Code);
     }
     if is_list(text) || lines.clone().count() == 1 {
         return None;

@@ -15,7 +15,7 @@ impl<'a> Parser<'a> {
     pub fn whole<T>(text: &'a str, parse: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         let mut parser = Self { text, rest: text };
         let value = parse(&mut parser)?;
-        if parser.rest.trim_start().is_empty() { Ok(value) } else { Err(parser.expected("to end")) }
+        if parser.rest.trim_start().is_empty() { Ok(value) } else { Err(parser.expected("nothing more")) }
     }
 
     fn expected(&self, expected: &'static str) -> Error {

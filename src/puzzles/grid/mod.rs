@@ -45,7 +45,7 @@ pub enum Error {
         position: usize,
     },
     /// A label of several characters has punctuation, which is more likely what is left of some other syntax.
-    #[error("'{0}' is no label: one of several characters has only letters, digits, '-' and '.'")]
+    #[error("'{0}' is no label: a label longer than one character may hold only letters, digits, '-' and '.'")]
     Label(String),
     /// A label is what a program writes in place of a number, such as `NaN`.
     #[error("'{0}' stands for a missing or broken number, and is no label")]
@@ -56,6 +56,9 @@ pub enum Error {
     /// The text has a line that starts with `//`.
     #[error("a line that starts with // is no row: remove the comment")]
     Comment,
+    /// The list of rows is part of a program, as in `board = [[…]]` or `array([[…]])`.
+    #[error("there is code around the list of rows: give only the list, from [[ to ]]")]
+    Code,
 }
 
 impl Error {

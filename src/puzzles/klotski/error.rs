@@ -38,7 +38,10 @@ pub enum Error {
     Grid(#[from] grid::Error),
     #[error("a grid has 20 cells, but this has {0}; write it like {EXAMPLE}")]
     GridSize(usize),
-    #[error("a grid's rows have 4 cells, but row {row} (from 0) has {cells}; write it like {EXAMPLE}")]
+    #[error(
+        "a grid's rows have 4 cells, but row {row} (from 0) has {cells}; write it like {EXAMPLE}, with '.' for an \
+         empty cell. A row ends at a line end, / or _, and only spaces and ASCII commas or semicolons separate cells"
+    )]
     GridRow { row: usize, cells: usize },
     #[error("label '{label}' covers cells {cells:?}, which are not one block; give each block its own label")]
     GridLabel { label: String, cells: Vec<u32> },
@@ -46,8 +49,15 @@ pub enum Error {
     GridShape { label: String, shape: Shape, cells: Vec<u32> },
     #[error("'{0}' is out of place in a grid of arrows: 1 is the 2×2, 2 a single, and <> or ^ over v a domino")]
     GridArrow(String),
-    #[error("both '{0}' and '{1}' could mark the empty cells; write '.' for each empty cell")]
+    #[error("a case has at least two empty cells, but this has 0; write '.' for each empty cell")]
+    GridFull,
+    #[error("both {} and {} could mark the empty cells; write '.' for each empty cell", mark(.0), mark(.1))]
     GridEmptyMarks(String, String),
+    #[error(
+        "the grid is ambiguous: '{doubtful}' marks empty cells, or it is a block and only '{empty}' does; \
+         write '.' for each empty cell, and give such a block another label"
+    )]
+    GridMarkOrLabel { doubtful: String, empty: String },
     #[error("the grid is ambiguous: it is {}", alternatives(.0))]
     AmbiguousGrid(Vec<Reading>),
     #[error("no shape is given for label '{0}'")]
@@ -85,6 +95,10 @@ pub enum Error {
 }
 
 const EXAMPLE: &str = "BAAC/BAAC/DEEF/DGHF/I..J";
+
+fn mark(label: &str) -> String {
+    if label == grid::BLANK { "a blank or null".into() } else { format!("'{label}'") }
+}
 
 fn alternatives(readings: &[Reading]) -> String {
     readings.iter().map(Reading::to_string).collect::<Vec<_>>().join(", or ")

@@ -46,7 +46,8 @@ impl Layout {
     ///
     /// Rows are separated by line ends, `/`, `_` or nothing. Cells stand side by side, or are separated by
     /// spaces or commas. The grid may be a JSON or Python list of rows, and may stand in a Markdown fence.
-    /// An empty cell is `.`, `@` or `0`; in a grid with none of these it is a space, `-` or `一`.
+    /// An empty cell is `.`, `@` or `0`; in a grid with none of these it is a space, `-`, `-1` or `一`.
+    /// A grid in which `0` or `@` could also be a block's label is refused.
     ///
     /// A grid that shows a case with a label for each block is read so, unless it is also drawn with arrows,
     /// or its labels are at most four digits that can stand for shapes. Any other grid may have arrows, a
@@ -54,7 +55,7 @@ impl Layout {
     /// cases, the error is [`Error::AmbiguousGrid`].
     pub fn read(text: &str) -> Result<Self, Error> {
         let grid = read_cells(text)?;
-        Self::from_cells(Labels::of(&grid, None)?.only_case()?, &grid)
+        Self::from_cells(Labels::of(&grid).case(None, Labels::only_case)?, &grid)
     }
 
     /// Reads a grid as [`Layout::read`] does, but in the given notation.
@@ -117,18 +118,25 @@ fn read_cells(text: &str) -> Result<Grid, Error> {
 
 fn read_case(grid: &Grid, notation: &GridNotation) -> Result<CommonCode, Error> {
     match notation {
-        GridNotation::LabelPerBlock => Labels::of(grid, None)?.by_block(),
-        GridNotation::Shapes(shapes) => Labels::of(grid, Some(shapes))?.by_shape(shapes),
-        GridNotation::Arrows => Labels::of(grid, None)?.by_arrows(),
+        GridNotation::LabelPerBlock => Labels::of(grid).case(None, Labels::by_block),
+        GridNotation::Shapes(shapes) => Labels::of(grid).case(Some(shapes), |labels| labels.by_shape(shapes)),
+        GridNotation::Arrows => Labels::of(grid).case(None, Labels::by_arrows),
     }
 }
 
-/// The labels of a grid's blocks, each with all the cells that bear it, in reading order.
+/// What may stand for an empty cell. The later a mark comes, the more likely it is a block's label.
+const EMPTY_MARKS: [&str; 7] = [".", BLANK, "-", "-1", "一", "@", "0"];
+
+/// These marks may be mixed in one grid. The others mark empty cells only where these are absent.
+fn is_usual_mark(label: &str) -> bool {
+    matches!(label, "." | "@" | "0")
+}
+
+/// The labels of a grid, each with all the cells that bear it, in reading order.
 struct Labels<'a>(Vec<(&'a str, Cells)>);
 
 impl<'a> Labels<'a> {
-    /// A label to which `shapes` gives a shape is never an empty cell.
-    fn of(grid: &'a Grid, shapes: Option<&Shapes>) -> Result<Self, Error> {
+    fn of(grid: &'a Grid) -> Self {
         let mut labels: Vec<(&str, Cells)> = Vec::with_capacity(20);
         for number in 0..20 {
             let label = grid.label(number as usize);
@@ -139,19 +147,44 @@ impl<'a> Labels<'a> {
                 None => labels.push((label, cell(number))),
             }
         }
+        Self(labels)
+    }
 
-        let has_no_shape = |label: &str| shapes.is_none_or(|shapes| shapes.get(label).is_none());
-        let is_empty = |label: &str| matches!(label, "." | "@" | "0") && has_no_shape(label);
-        let usual = labels.extract_if(.., |&mut (label, _)| is_empty(label)).last();
-        // A case has two empty cells or more, so a lone `一` is a block, as among 一, 二, 三 and 四.
-        let is_stand_in = |label: &str, cells: Cells| {
-            usual.is_none() && matches!(label, "-" | "一") && has_no_shape(label) && cells.count_ones() > 1
-        };
-        let others = labels.extract_if(.., |&mut (label, cells)| label == BLANK || is_stand_in(label, cells));
-        match usual.into_iter().chain(others).map(|(label, _)| label).collect::<Vec<_>>()[..] {
-            [first, second, ..] => Err(Error::GridEmptyMarks(first.into(), second.into())),
-            _ => Ok(Self(labels)),
+    /// The case that `read` makes of the labels, once those of empty cells are taken out. A label to which
+    /// `shapes` gives a shape is never an empty cell.
+    fn case(
+        mut self,
+        shapes: Option<&Shapes>,
+        read: impl Fn(&Self) -> Result<CommonCode, Error>,
+    ) -> Result<CommonCode, Error> {
+        let mut marks: Vec<(usize, &str)> = Vec::new();
+        for &(label, cells) in self.0.iter().filter(|(label, _)| shapes.is_none_or(|all| all.get(label).is_none())) {
+            let Some(doubt) = EMPTY_MARKS.iter().position(|&mark| mark == label) else { continue };
+            // A case has two empty cells or more, so a lone `一` is a block, as among 一, 二, 三 and 四.
+            if is_usual_mark(label) || label == BLANK || cells.count_ones() > 1 {
+                marks.push((doubt, label));
+            }
         }
+        marks.sort_unstable();
+        match marks[..] {
+            [] => return Err(Error::GridFull),
+            [(_, only)] => self.0.retain(|&(label, _)| label != only),
+            [(_, surest), (_, next), ..] => {
+                let usual: Vec<&str> = marks.iter().map(|&(_, mark)| mark).filter(|mark| is_usual_mark(mark)).collect();
+                if usual.is_empty() || [surest, next].contains(&BLANK) {
+                    return Err(Error::GridEmptyMarks(surest.into(), next.into()));
+                }
+                // Programs often number their blocks from 0.
+                if let Some(&doubtful) = usual.iter().find(|&&mark| mark != surest) {
+                    let blocks = Self(self.0.iter().copied().filter(|&(label, _)| label != surest).collect());
+                    if matches!(read(&blocks), Ok(_) | Err(Error::AmbiguousGrid(_))) {
+                        return Err(Error::GridMarkOrLabel { doubtful: doubtful.into(), empty: surest.into() });
+                    }
+                }
+                self.0.retain(|(label, _)| !usual.contains(label));
+            }
+        }
+        read(&self)
     }
 
     /// The case of the one notation that fits. See [`Layout::read`].

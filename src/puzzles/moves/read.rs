@@ -83,7 +83,7 @@ impl Written {
 
     fn position(self, asked_side: Option<u32>) -> Result<Position, ReadError> {
         if let Some((side, asked)) = self.side.zip(asked_side).filter(|(side, asked)| side != asked) {
-            return Err(ReadError::new(format_args!("its side is {side}, but a side of {asked} is asked for")));
+            return Err(ReadError::new(format_args!("the board's side is {side}, but a side of {asked} is asked for")));
         }
         let position = Position::new(self.side.or(asked_side).unwrap_or(DEFAULT_SIDE), self.pieces);
         position.map_err(|error| match error {
@@ -170,6 +170,8 @@ impl LeetCode {
     fn read(text: &str) -> Result<Self, ReadError> {
         serde_json::from_str(text).or_else(|error| {
             if !text.trim_start().starts_with('{') {
+                // An example is often copied with its answer.
+                let text = text.split_once("Output:").map_or(text, |(input, _)| input);
                 return Parser::whole(text, Self::from_arguments)
                     .map_err(|error| error.in_text(text, ARGUMENTS_EXAMPLE));
             }

@@ -45,7 +45,8 @@ impl Setup {
             return Self::from_grid(lines);
         }
         let text = lines.into_text()?;
-        if starts_with_digit(&text) || starts_with_digit(&text.trim_start()[1..]) {
+        // A FEN starts with a digit too. The grid's reader says why it is none of ours.
+        if !text.contains('/') && (starts_with_digit(&text) || starts_with_digit(&text.trim_start()[1..])) {
             Self::from_tuples(&text)
         } else {
             Self::from_grid(Lines::of_board(text.as_bytes())?)

@@ -21,7 +21,7 @@ const NEAR_SEARCH_BYTES: usize = MIB / 2;
 const MOVE_BYTES: usize = 256 + 2 * MAX_LABEL_BYTES;
 /// More than the steps between any two cases.
 const MOST_MOVES: usize = 512;
-/// An answer leaves within this time. A build that began sooner would compete with it.
+/// How long a table that is built for later calls waits, so that it does not slow this call's answer.
 const ANSWER_TIME: Duration = Duration::from_millis(2);
 
 /// The most that a search of the start's whole family holds. It is like building the table of distances, but it
@@ -31,7 +31,8 @@ fn far_search_bytes(start: CommonCode) -> usize {
     2 * table.bytes() + table.scratch_bytes()
 }
 
-/// All three ways give the same answer, so the choice is only about time.
+/// Chooses the quickest of a table of distances, a search near the start, and a search of its whole family.
+/// All three give the same answer.
 async fn shortest_paths(
     context: &mut Context,
     start: CommonCode,

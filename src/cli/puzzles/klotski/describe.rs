@@ -64,7 +64,8 @@ impl Describe {
             printer.print(answers)?;
         }
         printer.finish()?;
-        if bad == 0 { Ok(()) } else { Err(refused(format_args!("bad cases: {bad}"))) }
+        let advice = if lines.is_some() { " (each line is one case, so a grid needs / between its rows)" } else { "" };
+        if bad == 0 { Ok(()) } else { Err(refused(format_args!("bad cases: {bad}{advice}"))) }
     }
 
     /// Answers numbered entries. Those that cannot be read are not sent.

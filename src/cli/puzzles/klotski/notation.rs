@@ -126,7 +126,7 @@ impl OneCase {
 
 /// Tells the notation of a case that has no prefix by its length and its characters.
 fn detect_notation(text: &str) -> Result<Notation> {
-    let is_drawn = text.contains(['/', '_', '.', '@']) || text.contains(char::is_whitespace);
+    let is_drawn = text.contains(['/', '_', '.', '@', '[', ',']) || text.contains(char::is_whitespace);
     Ok(match text.chars().count() {
         0 => return Err(refused("no case is given")),
         20 => Notation::Grid(text.into()),
