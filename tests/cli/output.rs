@@ -17,7 +17,7 @@ pub const ENDLESS: &str = "moves list Qa1 Qc4 Qf5 Qh2 Qe8 Qb6 Qg7 Qd3 Qp9 Qk16 -
 pub const SLOW: &str = "queens list 24 --threads 1";
 
 /// Waits until records have reached the disk.
-pub fn start_writing(folder: &Folder) -> Running {
+fn start_writing(folder: &Folder) -> Running {
     let command = folder.start(&format!("{SLOW} --output out"));
     let has_records = |name: &String| name != "out" && fs::metadata(folder.path(name)).unwrap().len() > 0;
     wait_for(|| folder.names().into_iter().find(has_records));

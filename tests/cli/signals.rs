@@ -11,13 +11,16 @@ use std::{
 use crate::{
     command::{Folder, Running},
     common::{PUZZLED, wait_for},
-    output::{ENDLESS, SLOW, start_writing},
+    output::{ENDLESS, SLOW},
 };
 
 #[test]
 fn a_hangup_removes_the_hidden_file() {
     let folder = Folder::new();
-    let mut command = start_writing(&folder);
+    // The tests themselves may run under nohup.
+    let mut command =
+        Running::spawn(&mut folder.script(&format!("exec env --default-signal \"$0\" {SLOW} --output out")));
+    wait_for(|| folder.names().pop());
     command.signal("HUP");
     command.wait().fails(3, "interrupted");
     assert_eq!(folder.names(), [""; 0]);
@@ -41,7 +44,8 @@ fn process_1_stops_without_an_output_file() {
     }
     for signal in ["TERM", "INT", "HUP"] {
         let mut unshare = Command::new("unshare");
-        unshare.args(namespace).arg(PUZZLED).args(ENDLESS.split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped());
+        unshare.args(namespace).args(["env", "--default-signal", PUZZLED]).args(ENDLESS.split(' '));
+        unshare.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut command = Running::spawn(&mut unshare);
         command.child().stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
         let inner = fs::read_to_string(format!("/proc/{0}/task/{0}/children", command.child().id())).unwrap();

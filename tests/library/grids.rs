@@ -110,7 +110,7 @@ fn a_refusal_names_its_cause() {
         ("BAAC/BAAC/DEEF/DGHF/@..J", "'@' marks empty cells, or it is a block and only '.' does"),
         ("0112/0112/3445/3675/8--9", "'0' marks empty cells, or it is a block and only '-' does"),
         ("[[0,1,1,2],[0,1,1,2],[3,4,4,5],[3,6,7,5],[8,-1,-1,9]]", "or it is a block and only '-1' does"),
-        ("BAAC/BAAC/DEEF/D一一F/I--J", "both '一' and '-'"),
+        ("BAAC/BAAC/DEEF/D一一F/I--J", "both '-' and '一'"),
         ("^11^/v11v/^><^/v22v/2..2", "'>' is out of place in a grid of arrows"),
         ("^11^/v11v/^<>^/v22v/^..2", "'^' is out of place"),
         ("11../11../<>../..../....", "AA../AA../BC../..../.... with a label for each block, or AA../AA../BB"),
