@@ -139,7 +139,9 @@ mod generate {
             let record = if readable.r#type() == Type::String { "String" } else { short_name(readable.type_name()) };
             let packed = response.field.iter().filter(|field| field.r#type() == Type::Bytes);
             let packed: String = packed.map(|field| format!(", {}", field.name())).collect();
-            Some(format!("page!({}, {}: {record}{packed});\n", response.name(), readable.name()))
+            let has_arrow = response.field.iter().any(|field| short_name(field.type_name()) == "ArrowBatch");
+            let bulk = if has_arrow { format!("bulk_page!({});\n", response.name()) } else { String::new() };
+            Some(format!("page!({}, {}: {record}{packed});\n{bulk}", response.name(), readable.name()))
         }
 
         /// Names a stream that can be sharded and resumed.

@@ -392,6 +392,23 @@ test_job_result() {
   pass "the Job counts 19 queens though one pod was deleted and one evicted"
 }
 
+test_dataset() {
+  local container=/spec/template/spec/containers/0
+  k delete jobs --all --cascade=foreground >/dev/null
+  apply dataset <<END
+patches:
+  - target: {kind: PersistentVolumeClaim}
+    patch: |
+      - {op: add, path: /spec/storageClassName, value: '${STORAGE_CLASS:-$namespace}'}
+  - target: {kind: Job}
+    patch: |
+      - {op: add, path: $container/volumeMounts/0/subPath, value: $namespace-dataset}
+      - {op: replace, path: $container/resources/requests, value: {cpu: 50m, memory: 128Mi}}
+END
+  expect "the check of the dataset" "$(finish_job 600)" "all 16 shards are whole"
+  pass "the Job writes all Klotski cases as a folder of Parquet files"
+}
+
 test_replicas() {
   eventually has_three_ready_workers
   expect "threads for a request of 100m" "$(metric deployment/puzzled puzzled_pool_threads)" 1
@@ -548,5 +565,6 @@ run test_rolling_restart
 run test_mutual_tls
 run test_renewal
 run test_job_result
+run test_dataset
 ((${#failed[@]} == 0)) || fail "${failed[*]}"
 echo "all passed in $SECONDS s"

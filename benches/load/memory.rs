@@ -3,7 +3,7 @@
 use futures_util::TryStreamExt;
 use puzzled::api::{
     self,
-    Encoding::{Packed, Readable},
+    Encoding::{Arrow, Packed, Readable},
     klotski_service_client::KlotskiServiceClient,
 };
 
@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub async fn stalled_reader(report: &mut Report) {
-    for (name, encoding) in [("packed", Packed), ("readable", Readable)] {
+    for (name, encoding) in [("packed", Packed), ("readable", Readable), ("Arrow", Arrow)] {
         for call in calls::big_lists(encoding) {
             let worker = Process::start(&[]);
             small_call(worker.channel()).await.unwrap();

@@ -1,12 +1,16 @@
 //! The features that give a list. Every run must give as many records as the library. Once, untimed, the records
-//! themselves are compared too, except in the command's text formats, where lines are counted.
+//! themselves are compared too, except in the command's text formats, Arrow and Parquet, where rows are counted.
 
 use std::{cell::OnceCell, hint::black_box, rc::Rc};
 
+use arrow_buffer::Buffer;
+use arrow_ipc::reader::StreamDecoder;
+use bytes::Bytes;
+use parquet::file::metadata::ParquetMetaDataReader;
 use prost::Message;
 use puzzled::{
     Job,
-    api::{self, Encoding, list_cases_request},
+    api::{self, BulkPage, Encoding, list_cases_request},
     blokus,
     klotski::{CommonCode, Exploration, Extent, Metric, Scope, Selection, TypeId},
     moves, queens,
@@ -58,13 +62,13 @@ pub fn rows() -> Vec<Row> {
     let features = [
         moves_list("Qg4 Bd6"),
         moves_list("Qb2 Qc4 Qe3 Qg5 Rb6"),
-        moves_list("Qb2 Qc4 Qe3 Qg5 Qb6 Qd7").packed_only(),
+        moves_list("Qb2 Qc4 Qe3 Qg5 Qb6 Qd7").binary_only(),
         queens_list(8),
         queens_list(14),
-        queens_list(15).packed_only(),
+        queens_list(15).binary_only(),
         klotski_cases(Some(196)),
         klotski_cases(Some(58)),
-        klotski_cases(None).packed_only(),
+        klotski_cases(None).binary_only(),
         klotski_sample(10),
         klotski_sample(1_000_000),
         klotski_groups(196),
@@ -128,9 +132,35 @@ impl Feature {
         })
     }
 
+    /// A call in the Arrow encoding, and the command that the feature is named after as Arrow and as Parquet.
+    fn with_arrow<R: BulkPage>(self, method: &'static str, request: impl Message) -> Self {
+        let request = encode(&request);
+        let [arrow, parquet] = ["arrow", "parquet"].map(|format| format!("{} --format {format}", self.name));
+        self.with("gRPC, Arrow", move |build, received| {
+            received.digest = None;
+            build.client.call(method, [request.clone()], |response| {
+                let api::ArrowBatch { schema, record_batch } = decode::<R>(response).arrow_mut().take().unwrap();
+                let mut decoder = StreamDecoder::new();
+                received.records += arrow_rows(&mut decoder, schema) + arrow_rows(&mut decoder, record_batch);
+            });
+        })
+        .with("command, Arrow", move |build, received| {
+            received.digest = None;
+            let mut decoder = StreamDecoder::new();
+            build.command(&arrow, "", |bytes| received.records += arrow_rows(&mut decoder, bytes));
+        })
+        .with("command, Parquet", move |build, received| {
+            let mut file = Vec::new();
+            build.command(&parquet, "", |bytes| file.extend(bytes));
+            let footer = ParquetMetaDataReader::new().parse_and_finish(&Bytes::from(file)).unwrap();
+            *received = Received { records: footer.file_metadata().num_rows() as u64, digest: None };
+        })
+    }
+
     /// For a list that would take too long as text.
-    fn packed_only(mut self) -> Self {
-        self.sources.retain(|&(interface, _)| interface == LIBRARY || interface.ends_with("packed"));
+    fn binary_only(mut self) -> Self {
+        let is_binary = |interface: &str| ["packed", "Arrow", "Parquet"].iter().any(|form| interface.ends_with(form));
+        self.sources.retain(|&(interface, _)| interface == LIBRARY || is_binary(interface));
         self
     }
 
@@ -162,6 +192,14 @@ impl Feature {
 const TEXT_FORMATS: [(&str, u64); 3] = [("command, text", 0), ("command, jsonl", 0), ("command, csv", 1)];
 const BOTH_ENCODINGS: &[Encoding] = &[Encoding::Packed, Encoding::Readable];
 
+const ARROW: i32 = Encoding::Arrow as i32;
+
+/// The rows of the batches that these next bytes of an Arrow stream complete.
+fn arrow_rows(decoder: &mut StreamDecoder, bytes: impl Into<Buffer>) -> u64 {
+    let mut bytes = bytes.into();
+    std::iter::from_fn(|| decoder.decode(&mut bytes).unwrap()).map(|batch| batch.num_rows() as u64).sum()
+}
+
 fn options(encoding: i32) -> Option<api::ListOptions> {
     Some(api::ListOptions { encoding, ..Default::default() })
 }
@@ -186,6 +224,7 @@ fn moves_list(position: &str) -> Feature {
     };
     Feature::new(format!("moves list {position}"), library)
         .with_calls(LIST_COMBINATIONS, BOTH_ENCODINGS, request, read)
+        .with_arrow::<api::ListCombinationsResponse>(LIST_COMBINATIONS, request(ARROW))
         .with_all_formats(len)
 }
 
@@ -202,6 +241,7 @@ fn queens_list(n: u32) -> Feature {
     };
     Feature::new(format!("queens list {n}"), library)
         .with_calls(LIST_SOLUTIONS, BOTH_ENCODINGS, request, read)
+        .with_arrow::<api::ListSolutionsResponse>(LIST_SOLUTIONS, request(ARROW))
         .with_all_formats(len)
 }
 
@@ -217,6 +257,7 @@ fn klotski_cases(type_id: Option<u32>) -> Feature {
     let option = type_id.map(|id| format!(" --type {id}")).unwrap_or_default();
     Feature::new(format!("klotski cases{option}"), library)
         .with_calls(LIST_CASES, BOTH_ENCODINGS, request, read_cases)
+        .with_arrow::<api::ListCasesResponse>(LIST_CASES, request(ARROW))
         .with_all_formats(8)
 }
 
@@ -234,6 +275,7 @@ fn klotski_sample(size: u64) -> Feature {
     let request = |encoding| api::ListCasesRequest { options: options(encoding), ..Default::default() };
     Feature::new(format!("klotski cases --sample {size}"), library)
         .with_calls(LIST_CASES, BOTH_ENCODINGS, request, read_cases)
+        .with_arrow::<api::ListCasesResponse>(LIST_CASES, request(ARROW))
         .with_all_formats(8)
 }
 
@@ -268,6 +310,7 @@ fn klotski_explore(start: &'static str, depth: u32) -> Feature {
     let arguments = format!("klotski explore {start} --depth {depth}");
     Feature::new(arguments.clone(), library)
         .with_calls("KlotskiService/Explore", BOTH_ENCODINGS, request, read)
+        .with_arrow::<api::ExploreResponse>("KlotskiService/Explore", request(ARROW))
         .with_text(&arguments, "", &TEXT_FORMATS)
 }
 

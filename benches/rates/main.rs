@@ -64,10 +64,13 @@ impl Build {
         Self { program, worker, client: Client::connect(address.expect("the worker logs its address")) }
     }
 
-    /// Whether the build knows a feature's command and options. A name with a comma is no command, and all have it.
-    fn has(&self, feature: &str) -> bool {
-        let help = || Command::new(&self.program).args(feature.split(' ')).arg("--help").output().unwrap();
-        feature.contains(',') || help().status.success()
+    /// Whether the build knows a row's command, options and encoding. A feature with a comma is no command.
+    fn has(&self, Row { feature, interface, .. }: &Row) -> bool {
+        let knows = |arguments: &str| {
+            Command::new(&self.program).args(arguments.split(' ')).arg("--help").output().unwrap().status.success()
+        };
+        let is_columnar = interface.ends_with("Arrow") || interface.ends_with("Parquet");
+        (feature.contains(',') || knows(feature)) && (!is_columnar || knows("queens list --format arrow"))
     }
 
     /// Runs a command, whose arguments are separated by spaces, and hands over its output as it comes.
@@ -97,7 +100,7 @@ fn benchmark(filter: &Filter) {
 
     let rows = answers::rows().into_iter().chain(lists::rows());
     for row in rows.filter(|row| filter.keeps(&format!("{}: {}", row.feature, row.interface))) {
-        let is_compared = row.interface != LIBRARY && builds.iter().all(|build| build.has(&row.feature));
+        let is_compared = row.interface != LIBRARY && builds.iter().all(|build| build.has(&row));
         let timed = if is_compared { &builds } else { &builds[..1] };
         let (items, rates) = measure(&row, timed);
         let comparison = match rates[..] {

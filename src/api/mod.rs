@@ -1,10 +1,12 @@
 //! The messages and client stubs of the gRPC API, generated from `proto/puzzled/v1`.
 
+mod json;
 pub(crate) mod limits;
 mod page;
 
 pub use generated::*;
-pub use page::Page;
+pub(crate) use json::{JsonError, from_json, json_memory};
+pub use page::{BulkPage, Page};
 
 #[allow(missing_docs, clippy::all)]
 mod generated {

@@ -13,8 +13,14 @@ pub trait Page: prost::Message + Default + 'static {
     /// Where the stream stands after this response.
     fn progress_mut(&mut self) -> &mut ListProgress;
 
-    /// Adds the records of the next response to this one's.
+    /// Adds the readable and packed records of the next response to this one's.
     fn append(&mut self, later: Self);
+}
+
+/// A page of a list that comes in every [`Encoding`].
+pub trait BulkPage: Page {
+    /// The records in the Arrow encoding.
+    fn arrow_mut(&mut self) -> &mut Option<ArrowBatch>;
 }
 
 macro_rules! page {
@@ -33,6 +39,16 @@ macro_rules! page {
             fn append(&mut self, later: Self) {
                 self.$readable.extend(later.$readable);
                 $(self.$packed = [std::mem::take(&mut self.$packed), later.$packed].concat().into();)*
+            }
+        }
+    };
+}
+
+macro_rules! bulk_page {
+    ($response:ty) => {
+        impl BulkPage for $response {
+            fn arrow_mut(&mut self) -> &mut Option<ArrowBatch> {
+                &mut self.arrow
             }
         }
     };

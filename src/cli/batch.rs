@@ -1,11 +1,10 @@
 //! `puzzled batch`.
 
-use std::{io, path::PathBuf, sync::LazyLock};
+use std::{io, path::PathBuf};
 
 use clap::Args;
 use futures_util::TryStreamExt;
 use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Code;
@@ -17,7 +16,7 @@ use super::{
     print::{Format, Record, write_json},
 };
 use crate::{
-    api::{self, BatchAnswer, BatchItem, EntryError, batch_answer::Response, limits::MAX_ID_BYTES},
+    api::{self, BatchAnswer, BatchItem, EntryError, JsonError, batch_answer::Response, limits::MAX_ID_BYTES},
     client,
 };
 
@@ -112,34 +111,14 @@ fn parse(line: &str) -> std::result::Result<BatchItem, String> {
     if line.starts_with('[') {
         return Err("an array is no item: write one JSON object a line, as jq -c '.[]' does".into());
     }
-    // The generated parser is several times faster, but takes only the usual spellings: not `8.0`, nor most nulls.
-    let item = serde_json::from_str(line).or_else(|error| parse_in_full(line, &error));
+    let item = api::from_json::<BatchItem>("BatchItem", line.as_bytes()).map_err(|error| match error {
+        JsonError::Syntax(error) => input::json_error(&error),
+        JsonError::Content { field, reason } if field.is_empty() => reason,
+        JsonError::Content { field, reason } => format!("{field}: {reason}"),
+    });
     let item = item.map_err(|reason| reason.replace(" at line 1 column ", " at column "))?;
     if line.len() > MAX_ITEM_BYTES / 2 && item.encoded_len() > MAX_ITEM_BYTES {
         return Err(format!("the item takes {} bytes, more than the limit of {MAX_ITEM_BYTES}", item.encoded_len()));
     }
     Ok(item)
-}
-
-/// Parses by the whole of protobuf's specification for JSON.
-fn parse_in_full(line: &str, quick_error: &serde_json::Error) -> std::result::Result<BatchItem, String> {
-    static ITEM: LazyLock<MessageDescriptor> = LazyLock::new(|| {
-        let pool = DescriptorPool::decode(api::DESCRIPTORS).expect("the build made the descriptors");
-        pool.get_message_by_name("puzzled.v1.BatchItem").expect("batch.proto declares it")
-    });
-    let mut json = serde_json::Deserializer::from_str(line);
-    let mut track = serde_path_to_error::Track::new();
-    let item = DynamicMessage::deserialize(ITEM.clone(), serde_path_to_error::Deserializer::new(&mut json, &mut track));
-    match item.and_then(|item| json.end().map(|()| item)) {
-        Ok(item) => item.transcode_to().map_err(|error| error.to_string()),
-        Err(error) if !error.is_data() => Err(input::json_error(&error)),
-        // The generated parser lists the names that it knows, which helps with a typing mistake.
-        Err(error) if error.column() == quick_error.column() && quick_error.to_string().starts_with("unknown") => {
-            Err(quick_error.to_string())
-        }
-        Err(error) => {
-            let path = track.path();
-            Err(if path.iter().len() == 0 { error.to_string() } else { format!("{path}: {error}") })
-        }
-    }
 }

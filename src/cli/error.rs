@@ -86,6 +86,18 @@ impl From<io::Error> for CommandError {
     }
 }
 
+impl From<arrow_schema::ArrowError> for CommandError {
+    fn from(error: arrow_schema::ArrowError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+impl From<parquet::errors::ParquetError> for CommandError {
+    fn from(error: parquet::errors::ParquetError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
 impl From<client::Error> for CommandError {
     fn from(error: client::Error) -> Self {
         match error {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Shard,
-    api::{self, ListEnd, ListProgress, Page},
+    api::{self, BulkPage, ListEnd, ListProgress, Page},
     client::{Listing, Pages},
 };
 
@@ -50,15 +50,19 @@ pub(super) async fn each_page<P: Page>(
 }
 
 impl ListOptions {
-    /// Asks for packed records whatever the format, since that is many times faster.
-    pub async fn run<L: Listing>(self, session: &Session, mut request: L, list: PackedList<L::Page>) -> Result {
+    pub async fn run<L: Listing<Page: BulkPage>>(
+        self,
+        session: &Session,
+        mut request: L,
+        list: PackedList<L::Page>,
+    ) -> Result {
         let mut output = ShardPrinter::new(session.printer(PACKED_LIST_FORMATS)?, self.shard, list.csv_header())?;
         *request.options() = api::ListOptions {
             shard: self.shard.map(Into::into),
             limit: self.limit,
             sample: self.sample,
             seed: self.seed.unwrap_or_default(),
-            encoding: api::Encoding::Packed.into(),
+            encoding: session.format.encoding().into(),
             ..Default::default()
         };
         let pages = session.client().await?.list(request);
@@ -67,7 +71,7 @@ impl ListOptions {
             if std::mem::take(&mut may_be_finished) {
                 output.stop_if_finished(&page.progress_mut().plan)?;
             }
-            output.printer.print_packed(&list, &page)
+            output.printer.print_page(&list, page)
         })
         .await?;
         let is_whole = last.end() == ListEnd::Exhausted;

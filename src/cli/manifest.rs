@@ -1,11 +1,14 @@
 //! A shard's manifest, which says what its file holds. It is written last, beside that file, and `merge` reads it.
+//!
+//! A Parquet file has its manifest in its footer, since readers take every file in a folder for a part of the dataset.
 
 use std::{
     fs::File,
-    io::{self, Read, Seek},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
+use parquet::file::metadata::ParquetMetaDataReader;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -19,6 +22,7 @@ use super::{
 use crate::Shard;
 
 pub(super) const EXTENSION: &str = "manifest.json";
+const FOOTER_KEY: &str = "puzzled.manifest";
 const VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +51,7 @@ pub(super) struct Manifest {
     whole: bool,
     /// The bytes at the start that only the first shard gives to the merged file.
     pub header_bytes: u64,
+    /// Of a Parquet file, this and the checksum cover only what comes before the footer.
     bytes: u64,
     sha256: String,
     /// Version 1 has none.
@@ -57,6 +62,23 @@ pub(super) struct Manifest {
 impl Manifest {
     pub fn load(path: &Path) -> Result<Self> {
         Self::parse(&input::name(path), &input::text(path)?)
+    }
+
+    /// The manifest in a file's footer, if the file is a Parquet shard.
+    pub fn in_footer(path: &Path) -> Result<Option<Self>> {
+        let mut magic = [0; 4];
+        let open = || File::open(path).and_then(|mut file| file.read_exact(&mut magic).map(|()| file)).ok();
+        let Some(file) = path.is_file().then(open).flatten().filter(|_| &magic == b"PAR1") else { return Ok(None) };
+        let name = input::name(path);
+        let footer = ParquetMetaDataReader::new().parse_and_finish(&file);
+        let footer = footer.map_err(|error| refused(format_args!("{name} is cut off or damaged: {error}")))?;
+        let entries = footer.file_metadata().key_value_metadata().into_iter().flatten();
+        let text = entries.filter(|entry| entry.key == FOOTER_KEY).find_map(|entry| entry.value.as_deref());
+        let manifest = text.map(|text| Self::parse(&name, text)).transpose()?;
+        if manifest.as_ref().is_some_and(|manifest| manifest.count != footer.file_metadata().num_rows() as u64) {
+            return Err(refused(format_args!("{name} is damaged: its number of rows is not the one in its manifest")));
+        }
+        Ok(manifest)
     }
 
     pub fn parse(name: &str, text: &str) -> Result<Self> {
@@ -88,7 +110,8 @@ impl Manifest {
         if !self.whole {
             return refuse("the shard was cut off by --limit");
         }
-        let (bytes, checksum) = measure(path).map_err(|error| file_error(path.display(), error))?;
+        let most_bytes = if self.format == Format::Parquet { self.bytes } else { u64::MAX };
+        let (bytes, checksum) = measure(path, most_bytes).map_err(|error| file_error(path.display(), error))?;
         if bytes != self.bytes {
             let sizes = format!("it has {bytes} bytes, and its manifest says {}", self.bytes);
             return refuse(&format!("the file is cut off or changed: {sizes}"));
@@ -109,15 +132,15 @@ impl Manifest {
     }
 }
 
-/// A file's length and checksum.
-fn measure(path: &Path) -> io::Result<(u64, String)> {
-    let mut file = File::open(path)?;
+/// The length and checksum of a file's first bytes.
+fn measure(path: &Path, most_bytes: u64) -> io::Result<(u64, String)> {
+    let mut file = File::open(path)?.take(most_bytes);
     let mut checksum = Sha256::new();
     let mut buffer = vec![0; 1 << 18];
     while let read @ 1.. = file.read(&mut buffer)? {
         checksum.update(&buffer[..read]);
     }
-    Ok((file.stream_position()?, hex::encode(checksum.finalize())))
+    Ok((most_bytes - file.limit(), hex::encode(checksum.finalize())))
 }
 
 /// A printer that, if it writes a shard to a file, ends with a manifest.
@@ -152,17 +175,23 @@ impl ShardPrinter {
                 && (&*old.plan, old.format, &old.columns) == (plan, self.printer.format(), &self.columns)
                 && old.check_file(file).is_ok()
         };
-        if !Manifest::load(path).is_ok_and(fits) {
+        let (path, old) = match self.printer.format() {
+            Format::Parquet => (file, Manifest::in_footer(file).ok().flatten()),
+            _ => (&**path, Manifest::load(path).ok()),
+        };
+        if !old.is_some_and(fits) {
             return Ok(());
         }
         tell(format_args!("this shard is already finished, as {} shows, and is left as it is", path.display()));
         Err(CommandError::Needless)
     }
 
-    pub fn finish(self, kind: Kind, plan: String, count: u64, whole: bool) -> Result {
+    pub fn finish(mut self, kind: Kind, plan: String, count: u64, whole: bool) -> Result {
         let format = self.printer.format();
-        let mut out = self.printer.into_output()?;
-        let Some(((path, shard), checksum)) = self.manifest.zip(out.checksum.take()) else { return out.finish() };
+        self.printer.end()?;
+        let Some(((path, shard), checksum)) = self.manifest.zip(self.printer.out.checksum.take()) else {
+            return self.printer.finish();
+        };
         let mut manifest = Manifest {
             version: VERSION,
             kind,
@@ -174,14 +203,18 @@ impl ShardPrinter {
             count,
             whole,
             header_bytes: 0,
-            bytes: out.file_len()?,
+            bytes: self.printer.out.file_len()?,
             sha256: hex::encode(checksum.finalize()),
             checksum: None,
         };
         manifest.header_bytes = manifest.own_header_bytes();
         manifest.checksum = Some(manifest.own_checksum());
+        if format == Format::Parquet {
+            let text = serde_json::to_string(&manifest).map_err(io::Error::from)?;
+            return self.printer.finish_with(Some((FOOTER_KEY, text)));
+        }
         // Were the command killed between these steps, an older manifest would be refused for its file's checksum.
-        out.finish()?;
+        self.printer.finish()?;
         save_json(&path, &manifest)
     }
 }

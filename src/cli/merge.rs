@@ -2,11 +2,14 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufReader, Seek},
+    io::{self, BufReader, Seek, Write},
     path::{Path, PathBuf},
 };
 
+use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_ipc::reader::StreamReader;
 use clap::Args;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 
 use super::{
     Session,
@@ -30,6 +33,9 @@ pub(super) struct Merge {
     /// The folder with the shards' outputs and manifests
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Only check that the shards are all there and whole, as before using a folder of Parquet files as it is
+    #[arg(long, conflicts_with = "output")]
+    check: bool,
 }
 
 pub(super) struct ShardFile {
@@ -44,7 +50,8 @@ impl Merge {
         }
         let mut shards = find(&self.folder)?;
         if shards.is_empty() {
-            return Err(refused(format_args!("there is no *.{EXTENSION} in it")).at(self.folder.display()));
+            return Err(refused(format_args!("there is no *.{EXTENSION} in it, and no Parquet shard"))
+                .at(self.folder.display()));
         }
         check_set(&mut shards)?;
         let Manifest { kind, format, .. } = shards[0].manifest;
@@ -59,6 +66,14 @@ impl Merge {
             manifest.check_file(path)?;
         }
 
+        if self.check {
+            return Ok(writeln!(out, "all {} shards are whole", shards.len())?);
+        }
+        if format.is_columnar() {
+            let mut printer = Printer::new(format, out);
+            shards.iter().try_for_each(|shard| copy_batches(&shard.path, &mut printer))?;
+            return printer.finish();
+        }
         if kind == Kind::List {
             for ShardFile { path, manifest } in &shards {
                 let mut file = BufReader::with_capacity(1 << 18, File::open(path)?);
@@ -76,13 +91,28 @@ impl Merge {
     }
 }
 
+fn copy_batches(path: &Path, printer: &mut Printer) -> Result {
+    let file = File::open(path)?;
+    let batches: Box<dyn RecordBatchReader> = match printer.format() {
+        Format::Parquet => Box::new(ParquetRecordBatchReader::try_new(file, 1 << 14)?),
+        _ => Box::new(StreamReader::try_new_buffered(file, None)?),
+    };
+    // Even a list without records has columns.
+    printer.print_batch(RecordBatch::new_empty(batches.schema()))?;
+    batches.into_iter().try_for_each(|batch| printer.print_batch(batch?))
+}
+
 fn find(folder: &Path) -> Result<Vec<ShardFile>> {
     let suffix = format!(".{EXTENSION}");
     let mut shards = Vec::new();
     for entry in fs::read_dir(folder).map_err(|error| file_error(folder.display(), error))? {
         let entry = entry?;
-        if let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(&suffix)) {
-            shards.push(ShardFile { path: folder.join(name), manifest: Manifest::load(&entry.path())? });
+        let path = entry.path();
+        let name = entry.file_name();
+        if let Some(name) = name.to_str().and_then(|name| name.strip_suffix(&suffix)) {
+            shards.push(ShardFile { path: folder.join(name), manifest: Manifest::load(&path)? });
+        } else if !name.as_encoded_bytes().starts_with(b".") && !path.with_added_extension(EXTENSION).exists() {
+            shards.extend(Manifest::in_footer(&path)?.map(|manifest| ShardFile { path, manifest }));
         }
     }
     Ok(shards)

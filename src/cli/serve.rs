@@ -53,7 +53,8 @@ impl Serve {
         let side_port = |address: Option<SocketAddr>| address.map(tracing::field::display);
         let health = side_port(server.health_address());
         let metrics = side_port(server.metrics_address());
-        tracing::info!(address = %server.address(), health, metrics, version = env!("CARGO_PKG_VERSION"), "listening");
+        let web = side_port(server.web_address());
+        tracing::info!(address = %server.address(), web, health, metrics, version = env!("CARGO_PKG_VERSION"), "listening");
         Ok(server.serve(stop).await?)
     }
 }

@@ -68,8 +68,8 @@ impl Session {
 
     pub fn open(&self) -> Result<Output> {
         let out = Output::open(self.output.as_deref().filter(|&path| path != Path::new("-")))?;
-        if self.format == Format::Packed && out.is_terminal() {
-            return Err(refused("packed records are not text: give --output, or a pipe"));
+        if (self.format == Format::Packed || self.format.is_columnar()) && out.is_terminal() {
+            return Err(refused(format_args!("{} records are not text: give --output, or a pipe", self.format)));
         }
         Ok(out)
     }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::{HeaderMap, Request, Response};
+use http::{HeaderMap, Request, Response, StatusCode};
 use http_body::Frame;
 use tokio::time::Instant;
 use tonic::{Code, Status, body::Body, service::Routes};
@@ -18,17 +18,21 @@ use super::{
     connection::{Peer, Wait},
     intake::{self, MOST_BYTES},
     metrics::{Metrics, code_name, known_method},
+    web,
 };
 use crate::{
     engine::{Account, Reservation},
     service::{self, PUSHBACK_HEADER},
 };
 
+/// What the gRPC port says to a caller that does not speak gRPC.
+pub(super) const WRONG_PORT: &str = "this port speaks only gRPC, with protobuf over HTTP/2; send JSON or gRPC-Web to the \
+    port for browsers, which the setting server.web_listen opens";
+
+pub(super) type Calls = BoxCloneSyncService<Request<Body>, Response<Followed>, Infallible>;
+
 /// Serves the routes. Calls are logged and counted if there are `metrics`.
-pub(super) fn follow(
-    routes: Routes,
-    metrics: Option<Arc<Metrics>>,
-) -> BoxCloneSyncService<Request<Body>, Response<Followed>, Infallible> {
+pub(super) fn follow(routes: Routes, metrics: Option<Arc<Metrics>>) -> Calls {
     let routes = routes.prepare();
     BoxCloneSyncService::new(tower::service_fn(move |request| serve(routes.clone(), metrics.clone(), request)))
 }
@@ -50,7 +54,13 @@ async fn serve(
         account: account.clone().ok(),
         code: Code::Cancelled,
     };
+    let media_type = web::media_type(request.headers());
     let mut response = match account {
+        _ if media_type == "application/grpc+json" => Status::unimplemented(WRONG_PORT).into_http(),
+        _ if !matches!(&*media_type, "application/grpc" | "application/grpc+proto") => {
+            report.code = Code::Unimplemented;
+            web::refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, report.code, WRONG_PORT)
+        }
         Ok(account) => {
             request.extensions_mut().insert(account.clone());
             routes.oneshot(request.map(|body| intake::within_budget(body, account, peer))).await?
@@ -124,6 +134,13 @@ struct Unsent {
     _wait: Wait,
 }
 
+/// The same bytes, which count against the account and keep the worker waiting until the transport drops them.
+pub(super) fn while_unsent(bytes: Bytes, account: Option<&Arc<Account>>, peer: &Peer) -> Bytes {
+    let mut memory = account.map(Account::reservation);
+    memory.iter_mut().for_each(|memory| memory.set(bytes.len()));
+    Bytes::from_owner(Unsent { bytes, memory, _wait: peer.wait() })
+}
+
 impl Drop for Unsent {
     fn drop(&mut self) {
         self.memory.iter().for_each(|memory| memory.account().note_progress());
@@ -145,11 +162,7 @@ impl http_body::Body for Followed {
         if let Some(trailers) = frame.trailers_mut() {
             self.report.note_status(trailers);
         }
-        let unsent = |bytes: Bytes| {
-            let mut memory = self.report.account.as_ref().map(Account::reservation);
-            memory.iter_mut().for_each(|memory| memory.set(bytes.len()));
-            Bytes::from_owner(Unsent { bytes, memory, _wait: self.report.peer.wait() })
-        };
+        let unsent = |bytes| while_unsent(bytes, self.report.account.as_ref(), &self.report.peer);
         Poll::Ready(Some(Ok(frame.map_data(unsent))))
     }
 

@@ -16,7 +16,7 @@ use futures_util::{
     future::{BoxFuture, Fuse, FusedFuture},
 };
 use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf},
     net::TcpStream,
     time::{Instant, Sleep},
 };
@@ -31,6 +31,8 @@ use crate::engine::{Account, lock};
 pub(super) struct Timeouts {
     /// HTTP/2's pings do not cover a peer that never begins, or whose socket is too full for a goodbye.
     pub silence: Duration,
+    /// HTTP/1.1 has no pings, so there a peer may be silent for as long as its call takes.
+    pub has_pings: bool,
     /// For any one [`Wait`].
     pub wait: Duration,
 }
@@ -76,6 +78,8 @@ pub(super) struct Connection {
     /// Ends when the worker has stopped, or needs the connection's room.
     must_close: Fuse<BoxFuture<'static, ()>>,
     is_shut_down: bool,
+    /// Bytes that have been looked at, and are yet to be read.
+    peeked: Vec<u8>,
 }
 
 impl Connection {
@@ -96,6 +100,7 @@ impl Connection {
             next_check: Box::pin(tokio::time::sleep(timeouts.silence.min(timeouts.wait))),
             must_close: must_close.boxed().fuse(),
             is_shut_down: false,
+            peeked: Vec::new(),
         }
     }
 
@@ -109,15 +114,23 @@ impl Connection {
         Ok(Self { stream: Box::pin(stream), ..self })
     }
 
+    /// The first bytes that the peer sends. They can still be read.
+    pub async fn peek<const LEN: usize>(&mut self) -> io::Result<[u8; LEN]> {
+        let mut bytes = [0; LEN];
+        self.read_exact(&mut bytes).await?;
+        self.peeked = bytes.into();
+        Ok(bytes)
+    }
+
     /// Is ready, with the reason, once it is time to hang up.
     fn poll_timeouts(&mut self, context: &mut Context) -> Poll<&'static str> {
         loop {
             ready!(self.next_check.as_mut().poll(context));
             let waited = lock(&self.peer.waits).first_key_value().map_or(Duration::ZERO, |(_, began)| began.elapsed());
             let Some(wait_left) = self.timeouts.wait.checked_sub(waited) else { return Poll::Ready("stalled") };
-            let Some(silence_left) = self.timeouts.silence.checked_sub(self.last_heard.elapsed()) else {
-                return Poll::Ready("silent");
-            };
+            let must_answer = self.timeouts.has_pings || self.is_shut_down;
+            let silence = if must_answer { self.last_heard.elapsed() } else { Duration::ZERO };
+            let Some(silence_left) = self.timeouts.silence.checked_sub(silence) else { return Poll::Ready("silent") };
             self.next_check.as_mut().reset(Instant::now() + wait_left.min(silence_left));
         }
     }
@@ -149,6 +162,11 @@ impl Connected for Connection {
 
 impl AsyncRead for Connection {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        if !self.peeked.is_empty() {
+            let len = self.peeked.len().min(buffer.remaining());
+            buffer.put_slice(self.peeked.drain(..len).as_slice());
+            return Poll::Ready(Ok(()));
+        }
         ready!(self.with_stream(context, |stream, context| stream.poll_read(context, buffer)))?;
         self.last_heard = Instant::now();
         Poll::Ready(Ok(()))
@@ -182,6 +200,9 @@ impl AsyncWrite for Connection {
         if !self.is_shut_down {
             ready!(self.with_stream(context, |stream, context| stream.poll_shutdown(context)))?;
             self.is_shut_down = true;
+            if !self.timeouts.has_pings {
+                self.last_heard = Instant::now();
+            }
         }
         let mut ignored = [0; 1024];
         loop {

@@ -14,11 +14,11 @@ use crate::{
 };
 
 /// A call's account covers a message of this size from the start. Health checks never come near it.
-const SMALL_BYTES: usize = 4 * 1024;
+pub(super) const SMALL_BYTES: usize = 4 * 1024;
 /// Tonic's limit on a message, compressed or not.
 pub(super) const MOST_BYTES: usize = 4 * MIB;
 /// Before each message: whether it is compressed (1 byte), and its length (4, big-endian).
-const PREFIX_LEN: usize = 5;
+pub(super) const PREFIX_LEN: usize = 5;
 
 /// Finds the sizes of the messages in a stream of bytes.
 #[derive(Default)]

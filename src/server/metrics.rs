@@ -47,6 +47,10 @@ pub(super) fn known_method(path: &str) -> &'static str {
     path.strip_prefix('/').and_then(|method| METHODS.get_key_value(method)).map_or("unknown", |(name, _)| name)
 }
 
+pub(super) fn is_streaming(method: &str) -> bool {
+    METHODS.get(method) == Some(&true)
+}
+
 /// The codes that a call of the API can end with.
 const CODES: [(Code, &str); 9] = [
     (Code::Ok, "OK"),
@@ -61,7 +65,12 @@ const CODES: [(Code, &str); 9] = [
 ];
 
 pub(super) fn code_name(code: Code) -> &'static str {
-    let mut codes = CODES.into_iter().chain([(Code::NotFound, "NOT_FOUND"), (Code::Unimplemented, "UNIMPLEMENTED")]);
+    let others = [
+        (Code::NotFound, "NOT_FOUND"),
+        (Code::Unimplemented, "UNIMPLEMENTED"),
+        (Code::PermissionDenied, "PERMISSION_DENIED"),
+    ];
+    let mut codes = CODES.into_iter().chain(others);
     codes.find(|&(known, _)| known == code).map_or("UNKNOWN", |(_, name)| name)
 }
 

@@ -22,17 +22,27 @@ mod port;
 mod process;
 pub mod settings;
 mod tls;
+mod web;
 
 use std::{future::IntoFuture, net::SocketAddr, num::NonZeroUsize, sync::Arc};
 
-use futures_util::FutureExt;
+use futures_util::{
+    FutureExt,
+    future::{self, OptionFuture},
+};
 use tokio::time::timeout;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tonic::{codec::CompressionEncoding, service::Routes, transport};
 use tonic_health::ServingStatus;
 
 pub use self::settings::Settings;
-use self::{health::Health, metrics::Metrics, port::Port, settings::Compression, tls::Tls};
+use self::{
+    health::Health,
+    metrics::Metrics,
+    port::{Port, Protocol},
+    settings::Compression,
+    tls::Tls,
+};
 use crate::{
     api,
     engine::{Budget, Engine, MIB},
@@ -64,6 +74,7 @@ pub struct Server {
     routes: Routes,
     metrics: Arc<Metrics>,
     api_port: Port,
+    web_port: Option<Port>,
     health_port: Option<Port>,
     metrics_port: Option<Port>,
     stopped: CancellationToken,
@@ -77,10 +88,12 @@ impl Server {
         let engine = engine(&settings)?;
         let stopped = CancellationToken::new();
         let side_port = |address| Port::open(address, Budget::new(SIDE_PORT_BYTES), &settings, &stopped);
+        let api_port = |address| Port::open(address, engine.budget.clone(), &settings, &stopped);
         Ok(Self {
             routes: routes(&engine, &settings),
             metrics: Metrics::new(engine.clone(), tls.clone()).into(),
-            api_port: Port::open(settings.server.listen, engine.budget.clone(), &settings, &stopped)?,
+            api_port: api_port(settings.server.listen)?,
+            web_port: settings.server.web_listen.map(api_port).transpose()?,
             health_port: settings.server.health_listen.map(side_port).transpose()?,
             metrics_port: settings.server.metrics_listen.map(side_port).transpose()?,
             settings,
@@ -93,6 +106,11 @@ impl Server {
     /// Where the API is served.
     pub fn address(&self) -> SocketAddr {
         self.api_port.address
+    }
+
+    /// Where JSON and gRPC-Web are served, if anywhere.
+    pub fn web_address(&self) -> Option<SocketAddr> {
+        self.web_port.as_ref().map(|port| port.address)
     }
 
     /// Where plaintext health checks are served, if anywhere else.
@@ -118,13 +136,20 @@ impl Server {
         let probes = Health::serving().await;
         let _probes = self.health_port.map(|port| {
             let service = calls::follow(Routes::new(probes.service()), None);
-            spawn(transport(settings).serve_with_incoming(service, port.connections(None, stopped.clone())))
+            spawn(
+                transport(settings)
+                    .serve_with_incoming(service, port.connections(Protocol::Grpc, None, stopped.clone())),
+            )
         });
 
         let mut health = Health::serving().await;
         let service = calls::follow(self.routes.add_service(health.service()), Some(self.metrics));
         let closing = stopped.child_token();
-        let connections = self.api_port.connections(self.tls, closing.clone());
+        let web = self.web_port.map(|port| {
+            let connections = port.connections(Protocol::Web, self.tls.clone(), closing.clone());
+            spawn(web::serve(connections, service.clone(), settings.server.clone(), closing.clone()))
+        });
+        let connections = self.api_port.connections(Protocol::Grpc, self.tls, closing.clone());
         let closed = closing.clone().cancelled_owned();
         let mut serving = spawn(transport(settings).serve_with_incoming_shutdown(service, connections, closed));
         tokio::select! {
@@ -138,6 +163,7 @@ impl Server {
         closing.cancel();
         probes.report(ServingStatus::NotServing).await;
         health.close().await;
+        let mut serving = future::join(serving, OptionFuture::from(web));
         if timeout(settings.drain.finish, &mut serving).await.is_err() {
             engine.cut_off();
             _ = timeout(settings.drain.flush, serving).await;

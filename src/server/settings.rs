@@ -38,6 +38,11 @@ pub struct ServerSettings {
     pub health_listen: Option<SocketAddr>,
     /// Where `/metrics` is served over HTTP.
     pub metrics_listen: Option<SocketAddr>,
+    /// Where JSON and gRPC-Web are served, for browsers and curl.
+    pub web_listen: Option<SocketAddr>,
+    /// The origins of the pages that may call that port, like `https://example.com`. `*` is every origin.
+    #[serde(deserialize_with = "list_or_text")]
+    pub web_origins: Vec<String>,
     /// The pool's threads. Unset: one for each core that the process may use.
     pub threads: Option<NonZeroUsize>,
     /// How responses are compressed for callers that take it.
@@ -57,6 +62,8 @@ impl Default for ServerSettings {
             listen: ([127, 0, 0, 1], 50051).into(),
             health_listen: None,
             metrics_listen: None,
+            web_listen: None,
+            web_origins: Vec::new(),
             threads: None,
             // Compressing is slower than a cluster's network.
             compression: Compression::None,
@@ -65,6 +72,26 @@ impl Default for ServerSettings {
             max_connection_age: Duration::from_mins(5),
         }
     }
+}
+
+/// A variable of the environment gives a list as one text, with commas.
+fn list_or_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a list of strings")]
+    enum Given {
+        List(Vec<String>),
+        Text(String),
+    }
+    Ok(match Given::deserialize(deserializer)? {
+        Given::List(items) => items,
+        Given::Text(text) => text.split(',').map(|item| item.trim().into()).collect(),
+    })
+}
+
+/// A browser sends a scheme, a host and perhaps a port, and anything more would never match.
+fn is_origin(text: &str) -> bool {
+    let is_host = |host: &str| !host.is_empty() && !host.contains(['/', '*', ' ']);
+    text == "*" || text.split_once("://").is_some_and(|(_, host)| is_host(host))
 }
 
 /// A compression of responses.
@@ -225,6 +252,10 @@ impl Settings {
                 "server.keepalive must be 1ms to 24h",
             ),
             (!server.max_connection_age.is_zero(), "server.max_connection_age must be above zero"),
+            (
+                server.web_origins.iter().all(|origin| is_origin(origin)),
+                "each of server.web_origins must be * or like https://example.com, with no / at the end",
+            ),
             (limits.jobs > 0, "limits.jobs must be at least 1"),
             ((16..=1 << 20).contains(&limits.buffer_mib), "limits.buffer_mib must be 16 to 1048576"),
             (limits.table_mib >= 32, "limits.table_mib must be at least 32"),

@@ -14,7 +14,7 @@ use tokio_rustls::rustls::{
 };
 use x509_parser::{parse_x509_certificate, time::ASN1Time};
 
-use super::{Error, connection::Connection, settings};
+use super::{Error, connection::Connection, port::Protocol, settings};
 use crate::{api::certificate_advice, engine::lock};
 
 const RELOAD_INTERVAL: Duration = Duration::from_secs(2);
@@ -29,7 +29,8 @@ struct Files {
 
 struct Loaded {
     files: Files,
-    config: Arc<ServerConfig>,
+    grpc: Arc<ServerConfig>,
+    web: Arc<ServerConfig>,
     expires: ASN1Time,
 }
 
@@ -90,9 +91,13 @@ impl Files {
         let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
         let config =
             builder.and_then(|builder| builder.with_client_cert_verifier(verifier).with_single_cert(chain, key));
-        let mut config = config.map_err(|cause| unusable("tls.certificate or tls.key", cause))?;
-        config.alpn_protocols = vec![b"h2".into()];
-        Ok(Loaded { files: self, config: config.into(), expires })
+        let config = config.map_err(|cause| unusable("tls.certificate or tls.key", cause))?;
+        let offering = |protocol: &str| {
+            let mut config = config.clone();
+            config.alpn_protocols = vec![protocol.into()];
+            Arc::new(config)
+        };
+        Ok(Loaded { files: self, grpc: offering("h2"), web: offering("http/1.1"), expires })
     }
 }
 
@@ -134,9 +139,12 @@ impl Tls {
     }
 
     /// None if the handshake fails. A client is told only that it was refused, so the log says why.
-    pub async fn accept(&self, connection: Connection) -> Option<Connection> {
+    pub async fn accept(&self, connection: Connection, protocol: Protocol) -> Option<Connection> {
         let peer = connection.peer.address;
-        let config = lock(&self.loaded).config.clone();
+        let config = match protocol {
+            Protocol::Grpc => lock(&self.loaded).grpc.clone(),
+            Protocol::Web => lock(&self.loaded).web.clone(),
+        };
         let log = |error: &std::io::Error| match certificate_advice(&error.to_string()) {
             Some(advice) => tracing::warn!(%peer, cause = %error, advice, "a TLS handshake failed"),
             None => tracing::debug!(%peer, cause = %error, "a TLS handshake failed"),

@@ -8,12 +8,13 @@ use std::{
 
 use super::{
     Context, Encoded, Error, Source,
+    arrow::{self, Column},
     error::InField,
     resume::{REPORT_INTERVAL, fraction, resume, shard},
     source,
 };
 use crate::{
-    api::{self, ListEnd, ListProgress, Page},
+    api::{self, BulkPage, Encoding, ListEnd, ListProgress},
     engine::{self, Call, Fingerprint, PoolRunner, Position, Sink, Slices},
     work::{Cursor, Divisible, Drawable, SAMPLE_PLAN, Sampler, Shard, Slice},
 };
@@ -22,10 +23,6 @@ use crate::{
 const FULL_ENOUGH: usize = 32 * 1024;
 /// But no longer than this.
 const LONGEST_HOLD: Duration = Duration::from_millis(100);
-
-pub(super) fn is_packed(encoding: i32, field: &str) -> Result<bool, Error> {
-    Ok(api::Encoding::try_from(encoding).in_field(field)? == api::Encoding::Packed)
-}
 
 /// A job whose output is encoded in the turn that makes it.
 struct Map<J: Divisible, T>(J, Box<dyn Fn(J::Output) -> T + Send + Sync>);
@@ -58,7 +55,9 @@ impl<J: Divisible, T: Send + 'static> Divisible for Map<J, T> {
 
 /// The checked options of a list that is worked in parallel.
 pub(super) struct Options {
-    pub packed: bool,
+    pub encoding: Encoding,
+    /// In the Arrow encoding, what a response without records holds.
+    no_rows: Option<api::ArrowBatch>,
     limit: Option<u64>,
     shard: Shard,
     token: String,
@@ -85,19 +84,33 @@ impl Options {
         };
         // A bad token is refused now, before any table is built for the job.
         resume(&fingerprint, &options.resume_token, &(0..Cursor::MAX))?;
-        let packed = is_packed(options.encoding, "options.encoding")?;
+        let encoding = Encoding::try_from(options.encoding).in_field("options.encoding")?;
         let api::ListOptions { limit, resume_token: token, .. } = options;
-        Ok(Self { packed, limit, shard, token, fingerprint: Some(fingerprint), sample })
+        Ok(Self { shard, token, fingerprint: Some(fingerprint), sample, ..Self::unsharded(encoding, limit) })
     }
 
     /// For a list without shards, tokens or samples.
-    pub fn unsharded(packed: bool, limit: Option<u64>) -> Self {
-        Self { packed, limit, shard: Shard::WHOLE, token: String::new(), fingerprint: None, sample: None }
+    pub fn unsharded(encoding: Encoding, limit: Option<u64>) -> Self {
+        let token = String::new();
+        Self { encoding, no_rows: None, limit, shard: Shard::WHOLE, token, fingerprint: None, sample: None }
+    }
+
+    /// The Arrow encoder of a list whose output has these columns.
+    pub fn arrow<T: Default, P: BulkPage, F: Fn(T) -> Vec<Column>>(
+        &mut self,
+        columns: F,
+    ) -> impl Fn(T) -> Encoded<P> + use<T, P, F> {
+        self.no_rows = Some(arrow::encode(columns(T::default())));
+        move |output| {
+            let mut page = P::default();
+            *page.arrow_mut() = Some(arrow::encode(columns(output)));
+            Encoded::unencoded(page)
+        }
     }
 
     /// Lists a big list, or its sample. `encode` makes a response of a slice's output, in which a record takes up to
     /// `record_bytes`.
-    pub async fn list<J: Drawable, P: Page>(
+    pub async fn list<J: Drawable, P: BulkPage>(
         self,
         context: &mut Context,
         job: J,
@@ -117,7 +130,7 @@ impl Options {
                     break sample??;
                 }
                 let mut page = Encoded::<P>::default();
-                *page.rest.progress_mut() = self.with_position(ListProgress::default(), &span, from);
+                self.complete(&mut page.rest, ListProgress::default(), &span, from);
                 sink.send(page).await?;
             };
             let slices =
@@ -127,7 +140,7 @@ impl Options {
     }
 
     /// The same as [`list`](Self::list), for a list that has no samples.
-    pub async fn list_all<J: Divisible, P: Page>(
+    pub async fn list_all<J: Divisible, P: BulkPage>(
         self,
         context: &mut Context,
         job: J,
@@ -153,18 +166,22 @@ impl Options {
         Ok((span, from))
     }
 
-    fn with_position(&self, mut progress: ListProgress, span: &Range<Cursor>, cursor: Cursor) -> ListProgress {
+    /// Adds what every response has: where the list stands, and in Arrow its schema.
+    fn complete(&self, page: &mut impl BulkPage, mut progress: ListProgress, span: &Range<Cursor>, cursor: Cursor) {
         progress.fraction = fraction(span, cursor);
         progress.sampled = self.sample.is_some();
         if let Some(fingerprint) = &self.fingerprint {
             progress.resume_token = fingerprint.token(Position { cursor, sum: 0 });
             progress.plan = fingerprint.plan();
         }
-        progress
+        *page.progress_mut() = progress;
+        if page.arrow_mut().is_none() {
+            page.arrow_mut().clone_from(&self.no_rows);
+        }
     }
 }
 
-async fn send<J: Divisible<Output = Encoded<P>>, P: Page>(
+async fn send<J: Divisible<Output = Encoded<P>>, P: BulkPage>(
     call: Call,
     mut slices: Slices<J>,
     span: Range<Cursor>,
@@ -189,11 +206,13 @@ async fn send<J: Divisible<Output = Encoded<P>>, P: Page>(
 
         let is_due = match records - sent_records {
             0 => last_sent.elapsed() >= REPORT_INTERVAL,
+            // A response has one record batch, to which nothing can be added.
+            _ if options.encoding == Encoding::Arrow => true,
             _ => sent_records == 0 || page.len() >= FULL_ENOUGH || last_sent.elapsed() >= LONGEST_HOLD,
         };
         if is_due || slices.is_finished() || outcome == Err(engine::Error::Draining) {
             let progress = progress(records, slices.rest().is_empty(), slices.is_finished());
-            *page.rest.progress_mut() = options.with_position(progress, &span, slices.rest().start);
+            options.complete(&mut page.rest, progress, &span, slices.rest().start);
             call.account.records.fetch_add(records - sent_records, Relaxed);
             sent_records = records;
             sink.send(std::mem::take(&mut page)).await?;

@@ -1,11 +1,13 @@
 //! The gRPC services. A puzzle's file implements [`Unary`] or [`Streaming`] for each of its requests, and
 //! `routes.rs` serves them all.
 
+mod arrow;
 mod batch;
 mod context;
 mod count;
 mod encoded;
 mod error;
+mod json;
 mod list;
 mod plain_list;
 mod resume;
@@ -21,17 +23,20 @@ mod safe_squares;
 
 use bytes::Bytes;
 use prost::Message;
+use serde::{Serialize, de::DeserializeOwned};
 
 use self::{context::Context, plain_list::plain_list};
 pub(crate) use self::{
     encoded::{Codec, Encoded},
     error::{Error, PUSHBACK_HEADER},
+    json::JsonCall,
     routes::{SERVICE_NAMES, WINDOW_BYTES, routes},
 };
 use crate::{api, engine::Sink};
 
 /// The request of any method.
-trait Request: Message + Default + 'static {
+trait Request: Message + Default + DeserializeOwned + 'static {
+    const NAME: &str;
     /// The most memory that one byte of it can take once it is decoded.
     const EXPANSION: usize;
 }
@@ -39,6 +44,7 @@ trait Request: Message + Default + 'static {
 macro_rules! request {
     ($request:ident: $($element:ty,)*) => {
         impl Request for api::$request {
+            const NAME: &str = stringify!($request);
             // An element of a repeated field takes two bytes or more, and a growing vector twice its length.
             const EXPANSION: usize = 1 + largest(&[$(size_of::<$element>()),*]);
         }
@@ -57,7 +63,7 @@ include!(concat!(env!("OUT_DIR"), "/requests.rs"));
 
 /// The request of a method with one answer. It may be a call of its own, or an item of a batch.
 trait Unary: Request {
-    type Response: Message + Default + 'static;
+    type Response: Message + Default + Serialize + 'static;
 
     /// The most memory that the work and the answer take, if that is over a few KiB. It is reserved first.
     fn memory(&self) -> usize;
@@ -92,8 +98,12 @@ where
 /// The whole way from a request's bytes to its answer's, for a call and for an item of a batch alike.
 async fn answer<R: Unary>(request: Bytes, context: &mut Context) -> Result<Vec<u8>, Error> {
     let request: R = context.decode(request).await?;
+    Ok(respond(request, context).await?.encode_to_vec())
+}
+
+async fn respond<R: Unary>(request: R, context: &mut Context) -> Result<R::Response, Error> {
     context.reserve(request.memory()).await?;
-    Ok(request.answer(context).await?.encode_to_vec())
+    request.answer(context).await
 }
 
 /// The way from a request's bytes to its stream. The decoded request is gone by the end of it.

@@ -1,8 +1,9 @@
 //! `MovesService`.
 
-use super::{Context, Encoded, Error, Source, Streaming, Unary, count, list};
+use super::{Context, Encoded, Error, Source, Streaming, Unary, arrow::Column, count, list};
 use crate::{
-    Shard, Square, api,
+    Shard, Square,
+    api::{self, Encoding},
     engine::Fingerprint,
     moves::{self, COUNT_PLAN, DEFAULT_SIDE, Kind, Piece, Position},
 };
@@ -88,24 +89,40 @@ impl Streaming for api::ListCombinationsRequest {
 
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
         let position = position(&self.pieces, self.side)?;
-        let options = list::Options::new(self.options, "list combinations", identity(&position))?;
+        let mut options = list::Options::new(self.options, "list combinations", identity(&position))?;
         let pieces = position.pieces().len();
-        if options.packed {
-            let packed = |records: Vec<u8>| {
-                Encoded::unencoded(Self::Response { packed_combinations: records.into(), ..Default::default() })
-            };
-            return options.list(context, position.divisible_list(), pieces, packed).await;
-        }
-
         let side = position.side();
         let squares: Vec<_> = (0..side * side).map(|at| api::Square { row: at / side, column: at % side }).collect();
-        let record_bytes = 2 + 6 * pieces;
-        let readable = move |records: Vec<u8>| {
-            Encoded::records(records.chunks_exact(pieces), record_bytes, |record: &mut api::Combination, packed| {
-                record.destinations.clear();
-                record.destinations.extend(packed.iter().map(|&square| squares[usize::from(square)]));
-            })
-        };
-        options.list(context, position.divisible_list(), record_bytes, readable).await
+        let job = position.divisible_list();
+        match options.encoding {
+            Encoding::Packed => options.list(context, job, pieces, packed).await,
+            Encoding::Arrow => {
+                let encode = options.arrow(move |records: Vec<u8>| columns(&records, pieces, &squares));
+                options.list(context, job, 2 * pieces + pieces.div_ceil(4), encode).await
+            }
+            _ => options.list(context, job, 2 + 6 * pieces, move |records| readable(&records, pieces, &squares)).await,
+        }
     }
+}
+
+fn packed(records: Vec<u8>) -> Encoded<api::ListCombinationsResponse> {
+    Encoded::unencoded(api::ListCombinationsResponse { packed_combinations: records.into(), ..Default::default() })
+}
+
+fn columns(records: &[u8], pieces: usize, squares: &[api::Square]) -> Vec<Column> {
+    let of_piece = |piece: usize| {
+        let destinations = records.chunks_exact(pieces).map(|record| squares[usize::from(record[piece])]);
+        [
+            Column::of_bytes(format!("row_{piece}"), destinations.clone().map(|square| square.row as u8)),
+            Column::of_bytes(format!("column_{piece}"), destinations.map(|square| square.column as u8)),
+        ]
+    };
+    (0..pieces).flat_map(of_piece).collect()
+}
+
+fn readable(records: &[u8], pieces: usize, squares: &[api::Square]) -> Encoded<api::ListCombinationsResponse> {
+    Encoded::records(records.chunks_exact(pieces), 2 + 6 * pieces, |record: &mut api::Combination, packed| {
+        record.destinations.clear();
+        record.destinations.extend(packed.iter().map(|&square| squares[usize::from(square)]));
+    })
 }

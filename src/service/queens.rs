@@ -1,9 +1,9 @@
 //! `QueensService`.
 
-use super::{Context, Encoded, Error, Source, Streaming, Unary, count, list, squares};
+use super::{Context, Encoded, Error, Source, Streaming, Unary, arrow::Column, count, list, squares};
 use crate::{
     Shard,
-    api::{self, count_solutions_response, track_solution_count_response},
+    api::{self, Encoding, count_solutions_response, track_solution_count_response},
     engine::Fingerprint,
     queens::{self, Board, COUNT_PLAN, MAX_COUNT_SIDE, check_side},
 };
@@ -108,22 +108,32 @@ impl Streaming for api::ListSolutionsRequest {
 
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
         let board = board(self.n, &self.placed, &self.forbidden, self.unique)?;
-        let options = list::Options::new(self.options, "list queens", board.identity())?;
+        let mut options = list::Options::new(self.options, "list queens", board.identity())?;
         let n = board.n();
-        if options.packed {
-            let packed = |records: Vec<u8>| {
-                Encoded::unencoded(Self::Response { packed_solutions: records.into(), ..Default::default() })
-            };
-            return options.list(context, board.divisible_list(), n, packed).await;
+        let job = board.divisible_list();
+        match options.encoding {
+            Encoding::Packed => options.list(context, job, n, packed).await,
+            Encoding::Arrow => {
+                let encode = options.arrow(move |records: Vec<u8>| columns(&records, n));
+                options.list(context, job, n + n.div_ceil(8), encode).await
+            }
+            _ => options.list(context, job, 4 + n, move |records| readable(&records, n)).await,
         }
-
-        let record_bytes = 4 + n;
-        let readable = move |records: Vec<u8>| {
-            Encoded::records(records.chunks_exact(n), record_bytes, |record: &mut api::Solution, packed| {
-                record.columns.clear();
-                record.columns.extend(packed.iter().map(|&column| u32::from(column)));
-            })
-        };
-        options.list(context, board.divisible_list(), record_bytes, readable).await
     }
+}
+
+fn packed(records: Vec<u8>) -> Encoded<api::ListSolutionsResponse> {
+    Encoded::unencoded(api::ListSolutionsResponse { packed_solutions: records.into(), ..Default::default() })
+}
+
+fn columns(records: &[u8], n: usize) -> Vec<Column> {
+    let column = |row| Column::of_bytes(format!("row_{row}"), records.chunks_exact(n).map(|record| record[row]));
+    (0..n).map(column).collect()
+}
+
+fn readable(records: &[u8], n: usize) -> Encoded<api::ListSolutionsResponse> {
+    Encoded::records(records.chunks_exact(n), 4 + n, |record: &mut api::Solution, packed| {
+        record.columns.clear();
+        record.columns.extend(packed.iter().map(|&column| u32::from(column)));
+    })
 }

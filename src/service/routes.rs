@@ -6,7 +6,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream::BoxStream};
 use tonic::{Request, Response, Status, codec::CompressionEncoding, service::Routes};
 
-use super::{Context, Encoded, Error, Source, Streaming, Unary, answer, batch, open};
+use super::{Context, Encoded, Error, JsonCall, Source, Streaming, Unary, answer, batch, json, open};
 use crate::{
     api,
     engine::{self, Account, Call, Engine, Reservation},
@@ -46,7 +46,10 @@ impl Worker {
         let (mut context, _received) = self.admit(&request).await?;
         let call = context.call.clone();
         let work = call.spawn(async move {
-            let mut response = Encoded::from_bytes(answer::<R>(request.into_inner(), &mut context).await?);
+            let mut response = Encoded::from_bytes(match request.extensions().get() {
+                Some(JsonCall) => Box::pin(json::answer::<R>(request.into_inner(), &mut context)).await?,
+                None => answer::<R>(request.into_inner(), &mut context).await?,
+            });
             response.keep(context.into_memory());
             Ok(response)
         });

@@ -27,7 +27,7 @@ use crate::{
 struct Faulty(Worker);
 
 /// It is read from the bytes of a `MarkBoardRequest`.
-#[derive(Message)]
+#[derive(Message, serde::Deserialize)]
 struct Panics {
     /// As its next slices are planned, which is not on the pool.
     #[prost(bool, tag = "2")]
@@ -53,6 +53,7 @@ impl Divisible for Panics {
 }
 
 impl Request for Panics {
+    const NAME: &str = "MarkBoardRequest";
     const EXPANSION: usize = 1;
 }
 
@@ -69,15 +70,16 @@ impl Unary for Panics {
 }
 
 impl Streaming for Panics {
-    type Response = api::MarkBoardResponse;
+    type Response = api::ListSolutionsResponse;
 
     fn memory(&self) -> usize {
         0
     }
 
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
-        let row = |()| Encoded::unencoded(api::MarkBoardResponse { rows: vec![".".into()], progress: None });
-        list::Options::unsharded(false, None).list_all(context, self, 1, row).await
+        list::Options::unsharded(api::Encoding::Readable, None)
+            .list_all(context, self, 1, |()| Encoded::default())
+            .await
     }
 }
 
@@ -96,7 +98,8 @@ impl SafeSquaresService for Faulty {
     }
 
     async fn mark_board(&self, request: tonic::Request<Bytes>) -> Result<Response<Self::MarkBoardStream>, Status> {
-        Ok(Response::new(self.0.streaming::<Panics>(request).await?))
+        let responses = self.0.streaming::<Panics>(request).await?;
+        Ok(Response::new(responses.map(|response| response.map(|_| Encoded::default())).boxed()))
     }
 }
 

@@ -10,6 +10,7 @@ mod block_lists;
 mod blokus;
 mod checkpoints;
 mod client;
+mod columnar;
 mod command;
 mod help;
 mod hints;

@@ -89,6 +89,8 @@ pub struct Process {
     pub address: SocketAddr,
     pub health_address: SocketAddr,
     pub metrics_address: SocketAddr,
+    /// Only if the settings ask for it.
+    pub web_address: Option<SocketAddr>,
 }
 
 impl Process {
@@ -103,7 +105,8 @@ impl Process {
         let listening: serde_json::Value = serde_json::from_str(&line).expect(&line);
         let [address, health_address, metrics_address] =
             ["address", "health", "metrics"].map(|key| listening[key].as_str().unwrap().parse().unwrap());
-        Self { serving, address, health_address, metrics_address }
+        let web_address = listening["web"].as_str().map(|address| address.parse().unwrap());
+        Self { serving, address, health_address, metrics_address, web_address }
     }
 
     pub fn channel(&self) -> Channel {

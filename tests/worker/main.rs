@@ -15,3 +15,4 @@ mod stopping;
 mod tables;
 mod tls;
 mod transport;
+mod web;

@@ -132,6 +132,7 @@ pub fn encode<R: Record>(
             records.for_each(|record| record.write_rows(&mut table));
             table.csv.flush()?;
         }
+        Format::Arrow | Format::Parquet => return Err(io::Error::other(format!("only a list can be {format}"))),
         Format::Graphml => {
             bytes.extend(if is_first { GRAPHML_START } else { "" }.bytes());
             records.for_each(|record| record.node().iter().for_each(|node| write_node(node, bytes)));

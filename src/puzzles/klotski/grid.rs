@@ -84,15 +84,25 @@ impl CommonCode {
 
     /// The cells of the [grid](Self::grid) in ASCII, row by row.
     pub fn cells(self) -> [u8; 20] {
+        self.paint(b'.', |letter, _| letter)
+    }
+
+    /// The [`Shape`] of the block on each cell as a number, row by row, or 0 for an empty cell.
+    pub fn cell_shapes(self) -> [u8; 20] {
+        self.paint(0, |_, shape| shape as u8)
+    }
+
+    /// Gives each block's cells a mark, chosen by its letter and its shape.
+    fn paint(self, empty: u8, mark: impl Fn(u8, Shape) -> u8) -> [u8; 20] {
         let board = self.board();
-        let mut cells = [b'.'; 20];
+        let mut cells = [empty; 20];
         for (first, letter) in board.block_cells().zip(LETTERS.bytes()) {
             let shape = board.shape_at(first);
             let right = shape.width() - 1;
             let down = 4 * (shape.height() - 1);
             // A smaller block's corners coincide, which is quicker than asking for its shape.
             for corner in [0, right, down, right + down] {
-                cells[(first + corner) as usize] = letter;
+                cells[(first + corner) as usize] = mark(letter, shape);
             }
         }
         cells

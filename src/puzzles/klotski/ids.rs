@@ -147,9 +147,15 @@ impl GroupId {
 
     /// The same as `to_string`, at a fraction of the cost.
     pub(crate) fn text(self) -> String {
-        let mut text = CaseInfo { group: self, case_id: 0 }.text();
-        text.truncate(text.len() - "-0".len());
-        text
+        let mut bytes = [0; 32];
+        let len = self.write(&mut bytes);
+        String::from_utf8(bytes[..len].into()).expect("digits and letters are ASCII")
+    }
+
+    /// Writes the text and gives its length.
+    #[inline(always)]
+    pub(crate) fn write(self, bytes: &mut [u8; 32]) -> usize {
+        CaseInfo { group: self, case_id: 0 }.write(bytes) - "-0".len()
     }
 }
 

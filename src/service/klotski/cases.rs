@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{metric, pack, pack_codes, tables, write_over};
+use super::{columns, metric, pack, pack_codes, tables, write_over};
 use crate::{
-    api::{self, count_cases_request, list_cases_request},
+    api::{self, Encoding, count_cases_request, list_cases_request},
     digits::hex_digits,
     engine::MIB,
     klotski::{CaseList, Cases, Difficulty, Scope, Selection, TypeId, UNSOLVABLE, with_slashes},
@@ -45,15 +45,22 @@ impl Streaming for api::ListCasesRequest {
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
         let Self { scope, difficulty, metric, with_info, with_length, with_grid, options } = self;
         let selection = Selection { with_info, with_length, ..selection(scope.as_ref(), difficulty, metric)? };
-        let options = list::Options::new(options, "list cases", selection.identity())?;
+        let mut options = list::Options::new(options, "list cases", selection.identity())?;
         let job = job(context, selection).await?;
         let [infos, lengths, grids] = [with_info, with_length, with_grid].map(usize::from);
-        if options.packed {
-            let record_bytes = 8 + 8 * infos + lengths + 20 * grids;
-            options.list(context, job, record_bytes, move |cases| packed(cases, with_grid)).await
-        } else {
-            let record_bytes = 13 + 17 * infos + 3 * lengths + 26 * grids;
-            options.list(context, job, record_bytes, move |cases| readable(&cases, with_grid, record_bytes)).await
+        match options.encoding {
+            Encoding::Packed => {
+                let record_bytes = 8 + 8 * infos + lengths + 20 * grids;
+                options.list(context, job, record_bytes, move |cases| packed(cases, with_grid)).await
+            }
+            Encoding::Arrow => {
+                let encode = options.arrow(move |cases| columns::of_cases(cases, with_info, with_length, with_grid));
+                options.list(context, job, 9 + 20 * infos + lengths + 51 * grids, encode).await
+            }
+            _ => {
+                let record_bytes = 13 + 17 * infos + 3 * lengths + 26 * grids;
+                options.list(context, job, record_bytes, move |cases| readable(&cases, with_grid, record_bytes)).await
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `KlotskiService`.
 
 mod cases;
+mod columns;
 mod describe;
 mod groups;
 mod notation;

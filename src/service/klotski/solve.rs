@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::{case, layout, metric, pack, pack_codes, text, write_over};
+use super::{case, columns, layout, metric, pack, pack_codes, text, write_over};
 use crate::{
-    api::{self, hint_request, solve_request},
+    api::{self, Encoding, hint_request, solve_request},
     digits::hex_digits,
     engine::MIB,
     klotski::{
@@ -138,7 +138,7 @@ impl Streaming for api::ExploreRequest {
         let Self { max_depth, furthest_only, with_edges, limit, .. } = self;
         let start = case(context, self.start.as_ref(), "start").await?;
         let metric = metric(self.metric)?;
-        let options = list::Options::unsharded(list::is_packed(self.encoding, "encoding")?, limit);
+        let mut options = list::Options::unsharded(Encoding::try_from(self.encoding).in_field("encoding")?, limit);
 
         // The codes take 8 bytes each, and no group has a million.
         let codes_bytes = 8 * TableKey::Distances(start.family(), metric).bytes().min(1_000_000);
@@ -148,9 +148,13 @@ impl Streaming for api::ExploreRequest {
             Exploration::search(start, metric, Extent { max_depth, enough_cases, furthest_only, with_edges }).await;
 
         let edges = if with_edges { Exploration::MOST_EDGES } else { 0 };
-        match options.packed {
-            true => options.list_all(context, job, 10 + 16 * edges, packed).await,
-            false => options.list_all(context, job, 18 + 11 * edges, readable).await,
+        match options.encoding {
+            Encoding::Packed => options.list_all(context, job, 10 + 16 * edges, packed).await,
+            Encoding::Arrow => {
+                let encode = options.arrow(move |reached| columns::of_reached(reached, with_edges));
+                options.list_all(context, job, 15 + 16 * edges, encode).await
+            }
+            _ => options.list_all(context, job, 18 + 11 * edges, readable).await,
         }
     }
 }

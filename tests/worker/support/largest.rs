@@ -172,6 +172,6 @@ pub fn lasting() -> Vec<Call> {
     let describe = |cases| calls::batch(Request::DescribeCases(api::DescribeCasesRequest { cases }), 160);
     let mut calls = vec![describe(vec![calls::case("1"); 5000]), describe(vec![api::Case::default(); 5000])];
     calls.extend([calls::mark_largest_board(), calls::explore_largest_group(Readable)]);
-    calls.extend([Packed, Readable].into_iter().flat_map(calls::big_lists));
+    calls.extend([Packed, Readable, api::Encoding::Arrow].into_iter().flat_map(calls::big_lists));
     calls
 }

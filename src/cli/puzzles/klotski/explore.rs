@@ -47,7 +47,9 @@ pub struct Explore {
 impl Explore {
     pub async fn run(self, session: &Session) -> Result {
         let with_edges = self.edges || !PACKED_LIST_FORMATS.contains(&session.format);
-        let mut printer = session.printer(if with_edges { Reached::FORMATS } else { PACKED_LIST_FORMATS })?;
+        // Packed records have no room for edges.
+        let is_graph = with_edges && !session.format.is_columnar();
+        let mut printer = session.printer(if is_graph { Reached::FORMATS } else { PACKED_LIST_FORMATS })?;
         let request = api::ExploreRequest {
             start: Some(self.start.read()?.case),
             metric: self.metric as i32,
@@ -55,7 +57,7 @@ impl Explore {
             furthest_only: self.furthest,
             with_edges,
             limit: self.limit,
-            encoding: api::Encoding::Packed.into(),
+            encoding: session.format.encoding().into(),
         };
         let list = PackedList::<api::ExploreResponse> {
             columns: vec![
@@ -66,7 +68,7 @@ impl Explore {
         };
         let pages = session.client().await?.stream(request);
         each_page(pages, printer.out.is_terminal(), |page| {
-            if with_edges { printer.print(reached(&page)) } else { printer.print_packed(&list, &page) }
+            if is_graph { printer.print(reached(&page)) } else { printer.print_page(&list, page) }
         })
         .await?;
         printer.finish()
@@ -112,7 +114,8 @@ fn reached(page: &api::ExploreResponse) -> impl Iterator<Item = Reached> {
 }
 
 impl Record for Reached {
-    const FORMATS: &[Format] = &[Format::Text, Format::Jsonl, Format::Csv, Format::Graphml];
+    const FORMATS: &[Format] =
+        &[Format::Text, Format::Jsonl, Format::Csv, Format::Arrow, Format::Parquet, Format::Graphml];
     type Row = (Code, Code, u32);
     const COLUMNS: &[Column<Self::Row>] = &[
         ("source", |edge| edge.0.as_str().into()),
