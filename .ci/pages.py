@@ -1,7 +1,8 @@
 """Starts a worker as the README says, and holds the pages' `console` blocks to what they show.
 
 Two things differ from a reader's run. The build is the dev profile's, which the tests have mostly
-paid for, and the worker is on a free port. Run it from the root, with grpcurl on the path.
+paid for, and the worker is on a free port. Run it from the root, with grpcurl on the path and
+the Python package installed. The pages' `python` blocks must run without an error.
 """
 
 import os
@@ -15,8 +16,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-PAGES = ["README.md", "docs/api.md", "docs/puzzles.md", "docs/clients.md", "docs/library.md"]
-SHOWN_ADDRESS = "127.0.0.1:50051"
+PAGES = [
+    "README.md",
+    "docs/api.md",
+    "docs/puzzles.md",
+    "docs/clients.md",
+    "docs/library.md",
+    "docs/browsers.md",
+]
+PYTHON_PAGES = ["README.md", "docs/python.md"]
+SHOWN_ADDRESSES = {"address": "127.0.0.1:50051", "web": "127.0.0.1:8080"}
 # Seconds. A command may have to compile first.
 TIMEOUT = 1200
 # A busy machine may cut even a short stream into more responses than a page shows.
@@ -45,6 +54,15 @@ def examples(page: str) -> list[Example]:
     return found
 
 
+def python_examples(page: str) -> list[Example]:
+    """A page's blocks are one program, and a comment after a `print` is what that prints."""
+    program = "".join(blocks(page, "python"))
+    shown = "".join(re.findall(r"^ *print\(.*\)  # (.*\n)", program, re.MULTILINE))
+    if not shown:
+        sys.exit(f"{page} has no Python that prints")
+    return [Example(page, f"python3 - <<'END'\n{program}END", shown)]
+
+
 def methods() -> Iterator[str]:
     for proto in sorted(Path("proto").rglob("*.proto")):
         for service, body in re.findall(
@@ -59,29 +77,36 @@ def in_dev_profile(command: str) -> str:
 
 
 @contextmanager
-def worker(command: str) -> Generator[str]:
-    """Gives the worker's address."""
+def worker(command: str) -> Generator[dict[str, str]]:
+    """Gives the worker's own address for each that the pages show."""
     with tempfile.NamedTemporaryFile() as log:
-        environment = os.environ | {"PUZZLED__SERVER__LISTEN": "127.0.0.1:0"}
+        environment = os.environ | {
+            f"PUZZLED__SERVER__{port}": "127.0.0.1:0" for port in ("LISTEN", "WEB_LISTEN")
+        }
         process = subprocess.Popen(in_dev_profile(command).split(), env=environment, stderr=log)
         try:
             deadline = time.monotonic() + TIMEOUT
             while True:
                 text = Path(log.name).read_text()
-                if listening := re.search(r"listening address=(\S+) ", text):
+                if listening := re.search(
+                    r"listening address=(?P<address>\S+) web=(?P<web>\S+) ", text
+                ):
                     break
                 if process.poll() is not None or time.monotonic() > deadline:
                     sys.exit(f"`{command}` started no worker:\n{text}")
                 time.sleep(0.1)
-            yield listening[1]
+            yield {shown: listening[name] for name, shown in SHOWN_ADDRESSES.items()}
         finally:
             process.terminate()
             process.wait()
 
 
-def output(example: Example, address: str) -> str:
+def output(example: Example, addresses: dict[str, str]) -> str:
+    command = in_dev_profile(example.command)
+    for shown, address in addresses.items():
+        command = command.replace(shown, address)
     return subprocess.run(
-        ["bash", "-c", in_dev_profile(example.command).replace(SHOWN_ADDRESS, address)],
+        ["bash", "-c", command],
         env=os.environ | {"PATH": f"{Path.cwd()}/target/debug:{os.environ['PATH']}"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -93,34 +118,37 @@ def output(example: Example, address: str) -> str:
 
 
 def matches(example: Example, printed: str) -> bool:
-    """Spacing is free in grpcurl's output. `"…"` stands for any string, and `…` for any text."""
+    """Spacing is free in the output of grpcurl and curl. `"…"` stands for any string, and `…` for any text."""
     shown = example.shown
-    if example.command.startswith("grpcurl"):
+    if example.command.startswith(("grpcurl", "curl")):
         shown, printed = "".join(shown.split()), "".join(printed.split())
     pattern = re.escape(shown).replace('"…"', '"[^"]+"').replace("…", ".*")
     return re.fullmatch(pattern, printed, re.DOTALL) is not None
 
 
-def fault(example: Example, address: str) -> str | None:
+def fault(example: Example, addresses: dict[str, str]) -> str | None:
     for _ in range(TRIES):
-        if matches(example, printed := output(example, address)):
+        if matches(example, printed := output(example, addresses)):
             return None
     return f"{example.page}:\n$ {example.command}\n{example.shown}but it prints:\n{printed}"
 
 
 def main() -> None:
     start, test = (block.strip() for block in blocks("README.md", "sh"))
+    # The worker's ports are set below.
+    start = start.removeprefix(f"PUZZLED__SERVER__WEB_LISTEN={SHOWN_ADDRESSES['web']} ")
     faults = []
     if f"step_tests() {{ {test}; }}" not in Path(".ci/run").read_text():
         faults.append(f".ci/run does not run the README's `{test}`")
 
     everything = [example for page in PAGES for example in examples(page)]
+    everything += [example for page in PYTHON_PAGES for example in python_examples(page)]
     answered = [e for e in everything if e.page == "docs/api.md" and "ERROR:" not in e.shown]
     called = {example.command.split()[-1] for example in answered}
     faults += [f"docs/api.md has no example of {name}" for name in methods() if name not in called]
 
-    with worker(start) as address:
-        faults += filter(None, (fault(example, address) for example in everything))
+    with worker(start) as addresses:
+        faults += filter(None, (fault(example, addresses) for example in everything))
     if faults:
         sys.exit("\n\n".join(faults))
     print(f"{len(everything)} commands print what the pages show, for {len([*methods()])} methods")

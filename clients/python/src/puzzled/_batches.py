@@ -1,0 +1,80 @@
+"""Sends many small requests in batches, and gives their answers in order."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from puzzled import errors
+from puzzled._calls import Job, Workers
+from puzzled._values import fill, plain
+from puzzled.v1.batch_pb2 import BatchItem, RunBatchRequest
+
+MOST_ITEMS = 1000
+MOST_BYTES = 3 << 20
+BUSY_DELAY = 0.25
+
+type Entry = BatchItem | errors.Error
+
+
+def item(method: str, fields: Mapping[str, Any]) -> Entry:
+    result = BatchItem()
+    try:
+        fill(getattr(result, method), fields, "")
+    except errors.Error as error:
+        return error
+    if result.ByteSize() > MOST_BYTES:
+        return errors.invalid(method, f"an item of a batch may take up to {MOST_BYTES} bytes")
+    return result
+
+
+def chunks(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    chunk: list[Entry] = []
+    size = 0
+    for entry in entries:
+        more = entry.ByteSize() if isinstance(entry, BatchItem) else 0
+        if len(chunk) == MOST_ITEMS or size + more > MOST_BYTES:
+            yield chunk
+            chunk = []
+            size = 0
+        chunk.append(entry)
+        size += more
+    yield chunk
+
+
+def send(job: Job, items: list[BatchItem]) -> list[Any]:
+    request = RunBatchRequest(items=items)
+
+    def advance(response: Any) -> bool:
+        del request.items[: len(response.answers)]
+        return not request.items
+
+    return [answer for response in job.responses(request, advance) for answer in response.answers]
+
+
+def answer(job: Job, method: str, chunk: list[Entry]) -> list[Any]:
+    """An item that a full worker turns away is sent again, until the time for that is up."""
+    answers: list[Any] = list(chunk)
+    items = {index: entry for index, entry in enumerate(chunk) if isinstance(entry, BatchItem)}
+    deadline = time.monotonic() + job.workers.retry_for
+    while items:
+        for index, each in zip(list(items), send(job, list(items.values())), strict=True):
+            error = errors.of_entry(each.error) if each.HasField("error") else None
+            answers[index] = error or plain(getattr(each, method))
+            if not error or error.code not in ("RESOURCE_EXHAUSTED", "UNAVAILABLE"):
+                del items[index]
+                deadline = time.monotonic() + job.workers.retry_for
+        if items and (time.monotonic() >= deadline or job.is_over.wait(BUSY_DELAY)):
+            break
+    return answers
+
+
+def run(workers: Workers, method: str, requests: Iterable[Mapping[str, Any]]) -> Iterator[Any]:
+    methods = [field.name for field in BatchItem.DESCRIPTOR.oneofs_by_name["request"].fields]
+    if method not in methods:
+        raise errors.invalid("method", f"{method!r} is none of {', '.join(methods)}")
+    threads = workers.count() + 1
+    with ThreadPoolExecutor(threads) as pool, Job(workers) as job:
+        work = chunks(item(method, fields) for fields in requests)
+        for answers in pool.map(lambda chunk: answer(job, method, chunk), work, buffersize=threads):
+            yield from answers

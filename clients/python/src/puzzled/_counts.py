@@ -1,0 +1,47 @@
+"""Spreads a long count over the workers, under a progress bar."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from puzzled._calls import Job, Workers
+from puzzled._lists import check_plan, split
+
+# A worker that is faster than the others then takes more.
+PARTS_PER_WORKER = 4
+BAR = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+
+def count(workers: Workers, request: Any, progress: bool | None) -> int:
+    threads = workers.count()
+    parts = list(split(request, 1 if threads == 1 else PARTS_PER_WORKER * threads))
+    fractions = [0.0] * len(parts)
+    plans: set[str] = set()
+    lock = threading.Lock()
+
+    def run(index: int) -> Any:
+        def advance(response: Any) -> bool:
+            parts[index].options.resume_token = response.progress.resume_token
+            with lock:
+                check_plan(plans, response.progress.plan)
+                fractions[index] = response.progress.fraction
+                bar.update(min(1, sum(fractions) / len(parts)) - bar.n)
+            return bool(response.progress.done)
+
+        for response in job.responses(parts[index], advance):
+            last = response
+        return last
+
+    # With None, tqdm shows a bar only on a terminal or in a notebook.
+    disable = None if progress is None else not progress
+    with (
+        tqdm(total=1.0, bar_format=BAR, delay=1, leave=False, disable=disable) as bar,
+        ThreadPoolExecutor(threads) as pool,
+        Job(workers) as job,
+    ):
+        running = [pool.submit(run, index) for index in range(len(parts))]
+        sums = [part.result() for part in as_completed(running)]
+    # The shards of a count of unique solutions give eighths in place of a count.
+    return int(sum(8 * each.count + getattr(each, "eighths", 0) for each in sums) // 8)

@@ -1,0 +1,138 @@
+"""Klotski: `Client.klotski`."""
+
+from array import array
+from collections.abc import Iterable, Mapping
+from itertools import batched
+from typing import Any, Unpack
+
+import pyarrow as pa
+
+from puzzled import errors
+from puzzled._calls import Workers
+from puzzled._lists import reader, spread
+from puzzled._values import message, plain
+from puzzled.types import (
+    Case,
+    CaseListOptions,
+    Description,
+    Filters,
+    Goal,
+    Group,
+    Hint,
+    ListOptions,
+    Metric,
+    Notation,
+    Solution,
+    Type,
+)
+from puzzled.v1 import klotski_pb2 as api
+
+# The most cases of one call.
+MOST_DESCRIBED = 5_000
+MOST_CONVERTED = 262_144
+
+
+def nested(fields: Mapping[str, Any], name: str, keys: Iterable[str]) -> dict[str, Any]:
+    """Moves some keyword arguments into the message that the API has them in."""
+    inner = {key: fields[key] for key in keys if key in fields}
+    return {key: value for key, value in fields.items() if key not in inner} | {name: inner}
+
+
+def with_difficulty(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return nested(fields, "difficulty", api.Difficulty.DESCRIPTOR.fields_by_name)
+
+
+class Klotski:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+
+    def cases(self, **options: Unpack[CaseListOptions]) -> pa.RecordBatchReader:
+        """The cases that pass the filters, in ascending order of their common codes."""
+        fields = nested(with_difficulty(options), "options", ListOptions.__optional_keys__)
+        fields["options"]["encoding"] = "arrow"
+        return reader(spread(self._workers, message(api.ListCasesRequest, **fields)))
+
+    def count(self, **filters: Unpack[Filters]) -> int:
+        """How many cases pass the filters."""
+        request = message(api.CountCasesRequest, **with_difficulty(filters))
+        return int(self._workers.call(request).count)
+
+    def solve(
+        self, start: Case, *, with_nearest_goals: bool = False, **goal: Unpack[Goal]
+    ) -> Solution:
+        """A shortest solution, if there is one."""
+        request = message(
+            api.SolveRequest, start=start, with_nearest_goals=with_nearest_goals, **goal
+        )
+        solution: Solution = plain(self._workers.call(request))
+        return solution
+
+    def hint(self, start: Case, **goal: Unpack[Goal]) -> Hint:
+        """The length left, and every move that begins a shortest solution."""
+        hint: Hint = plain(self._workers.call(message(api.HintRequest, start=start, **goal)))
+        return hint
+
+    def explore(
+        self,
+        start: Case,
+        *,
+        metric: Metric = "moves",
+        max_depth: int | None = None,
+        furthest_only: bool = False,
+        with_edges: bool = False,
+        limit: int | None = None,
+    ) -> pa.RecordBatchReader:
+        """The cases that a case reaches, nearest first."""
+        request = message(
+            api.ExploreRequest,
+            start=start,
+            metric=metric,
+            max_depth=max_depth,
+            furthest_only=furthest_only,
+            with_edges=with_edges,
+            limit=limit,
+            encoding="arrow",
+        )
+        return reader(self._workers.stream(request))
+
+    def describe(self, cases: Iterable[Case]) -> list[Description | errors.Error]:
+        """Each case in every notation, with its group. A bad case has an error in its place."""
+        if isinstance(cases, str):
+            raise errors.invalid("cases", "give a list, not one string")
+        chunks = batched(cases, MOST_DESCRIBED, strict=False)
+        requests = (message(api.DescribeCasesRequest, cases=chunk) for chunk in chunks)
+        return [
+            errors.of_entry(each.error) if each.HasField("error") else plain(each.description)
+            for request in requests
+            for each in self._workers.call(request).cases
+        ]
+
+    def convert(self, cases: Iterable[int], source: Notation, target: Notation) -> list[int]:
+        """Turns cases from one notation into another, each as the number of its packed form."""
+        given, wanted = ("I" if notation == "short_code" else "Q" for notation in (source, target))
+        converted = array(wanted)
+        for chunk in batched(cases, MOST_CONVERTED, strict=False):
+            try:
+                packed = array(given, chunk).tobytes()
+            except (OverflowError, TypeError) as error:
+                raise errors.invalid("cases", error) from None
+            request = message(
+                api.ConvertCasesRequest, source=source, target=target, packed_cases=packed
+            )
+            converted.frombytes(self._workers.call(request).packed_cases)
+        return converted.tolist()
+
+    def types(self) -> list[Type]:
+        """The 203 mixes of blocks."""
+        return [plain(each) for each in self._workers.call(api.ListTypesRequest()).types]
+
+    def groups(self, type_id: int | None = None, pattern_id: int | None = None) -> list[Group]:
+        """The groups of cases that reach each other by sliding."""
+        request = message(api.ListGroupsRequest, type_id=type_id, pattern_id=pattern_id)
+        return [plain(group) for page in self._workers.stream(request) for group in page.groups]
+
+    def group(self, group: str) -> Group:
+        """One group, by an id like "169-0u"."""
+        request = message(api.DescribeGroupRequest, group=group)
+        described: Group = plain(self._workers.call(request).group)
+        return described

@@ -1,0 +1,141 @@
+"""The plain values that go in and come out. The protos describe each field."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+type Square = tuple[int, int]
+"""A row and a column, from 0 at the top left."""
+
+type Piece = tuple[Literal["rook", "bishop", "queen"], int, int]
+"""A kind, a row and a column."""
+
+type Metric = Literal["moves", "slides", "steps"]
+type Shape = Literal["horizontal", "vertical", "single", "big"]
+type Notation = Literal["common_code", "short_code", "raw_code", "info"]
+
+type Case = int | str | Sequence[tuple[str, Shape, Square]] | Mapping[str, Any]
+"""A common code, as a number or nine hex digits; a grid; blocks, each with an id, a shape and a
+position; or another notation by its name, like `{"info": "169-0u-7472"}`."""
+
+
+class ListOptions(TypedDict, total=False):
+    limit: int
+    sample: int
+    seed: int
+    shard: tuple[int, int]
+
+
+class Filters(TypedDict, total=False):
+    type_id: int
+    group: str
+    solvable: bool
+    min_length: int
+    max_length: int
+    metric: Metric
+
+
+class CaseListOptions(Filters, ListOptions, total=False):
+    with_info: bool
+    with_length: bool
+    with_grid: bool
+
+
+class Goal(TypedDict, total=False):
+    metric: Metric
+    goal_cell: int
+    goal_case: Case
+
+
+class ChessPieces(TypedDict, total=False):
+    queens: Sequence[Square]
+    rooks: Sequence[Square]
+    bishops: Sequence[Square]
+    knights: Sequence[Square]
+    pawns: Sequence[Square]
+
+
+class Move(TypedDict):
+    shape: Shape
+    source: Square
+    target: Square
+    label: str
+    path: list[int]
+
+
+class Hint(TypedDict):
+    solvable: bool
+    length: int | None
+    moves: list[Move]
+
+
+class Solution(Hint):
+    cases: list[str]
+    nearest_goals: list[str]
+
+
+class BlockCounts(TypedDict):
+    horizontal: int
+    vertical: int
+    single: int
+
+
+class Mirrors(TypedDict):
+    horizontal: str
+    vertical: str
+    half_turn: str
+
+
+class Description(TypedDict):
+    grid: str
+    common_code: str
+    short_code: str
+    raw_code: str
+    info: str
+    blocks: BlockCounts
+    type_id: int
+    pattern_id: int
+    toward: str
+    case_id: int
+    group: str
+    group_size: int
+    mirrors: Mirrors
+
+
+class Type(TypedDict):
+    type_id: int
+    blocks: BlockCounts
+    cases: int
+    groups: int
+    patterns: int
+    largest_group_size: int
+
+
+class Group(TypedDict):
+    id: str
+    type_id: int
+    pattern_id: int
+    toward: str
+    toward_letter: str
+    size: int
+    seed: str
+    mirror_type: str
+    own_horizontal_mirror: bool
+    own_vertical_mirror: bool
+    mirrors: Mirrors
+
+
+class Placement(TypedDict):
+    piece: str
+    cells: list[Square]
+
+
+class Violation(TypedDict):
+    rule: str
+    message: str
+    cells: list[Square]
+
+
+class Verdict(TypedDict):
+    valid: bool
+    violations: list[Violation]
+    pieces: list[Placement]

@@ -1,0 +1,106 @@
+"""Every method, with plain values in and out."""
+
+import numpy as np
+import pytest
+
+import puzzled
+from puzzled import types
+
+CLASSIC = "BAAC/BAAC/DEEF/DGHF/I..J"
+PIECES = [("queen", 4, 6), ("bishop", 2, 3)]
+
+
+def has_keys(value, kind):
+    return value.keys() == kind.__required_keys__
+
+
+def test_queens(client):
+    assert client.queens.count(8) == 92
+    assert client.queens.count(8, unique=True) == 12
+    solutions = client.queens.solutions(4, forbidden=[(0, 1)]).read_all()
+    assert solutions.to_pylist() == [{"row_0": 2, "row_1": 0, "row_2": 3, "row_3": 1}]
+    assert client.queens.solutions(3).read_all().shape == (0, 3)
+    assert client.queens.solutions(9, sample=5, seed=1).read_all().num_rows == 5
+
+
+def test_moves(client):
+    assert client.moves.count(PIECES) == 281
+    first = client.moves.combinations([("rook", 0, 0), ("bishop", 1, 1)], limit=1).read_all()
+    assert first.to_pylist() == [{"row_0": 0, "column_0": 0, "row_1": 0, "column_1": 2}]
+
+
+def test_blokus(client):
+    verdict = client.blokus.check(["X...", ".XX.", "....", "...X"])
+    assert has_keys(verdict, types.Verdict) and has_keys(verdict["violations"][0], types.Violation)
+    assert [each["rule"] for each in verdict["violations"]] == ["piece_repeated", "not_joined"]
+    assert client.blokus.placements(["."]) == [{"piece": "1", "cells": [(0, 0)]}]
+
+
+def test_safe_squares(client):
+    pieces = {"queens": np.array([[0, 1]]), "pawns": [(0, 3)], "knights": [(2, 0)]}
+    assert client.safe_squares.count(3, 5, **pieces) == 5
+    assert client.safe_squares.mark(3, 5, **pieces) == ["*Q*P.", "***..", "K*.*."]
+
+
+@pytest.mark.parametrize(
+    "case", [CLASSIC, "1A9BF0C00", 0x1A9BF0C00, np.int64(0x1A9BF0C00), {"info": "169-0u-7472"}]
+)
+def test_a_case_in_any_form(client, case):
+    assert client.klotski.solve(case)["length"] == 81
+
+
+def test_klotski_solutions(client):
+    solution = client.klotski.solve([("king", "big", (2, 1))], metric="steps")
+    move = {"shape": "big", "source": (2, 1), "target": (3, 1), "label": "king", "path": [9, 13]}
+    assert has_keys(solution, types.Solution) and solution["moves"] == [move]
+    assert [each["label"] for each in client.klotski.hint(CLASSIC)["moves"]] == list("GHIJ")
+    assert client.klotski.hint(CLASSIC, goal_cell=1) == {"solvable": True, "length": 0, "moves": []}
+    assert client.klotski.explore(CLASSIC).read_all().num_rows == 25_955
+
+
+def test_klotski_ids(client):
+    described, bad = client.klotski.describe([CLASSIC, "nonsense"])
+    assert has_keys(described, types.Description) and described["info"] == "169-0u-7472"
+    assert isinstance(bad, puzzled.InvalidArgument) and bad.field == "cases[1].grid"
+    assert client.klotski.convert([0x1A9BF0C00], "common_code", "short_code") == [4_091_296]
+    group = client.klotski.group("169-0u")
+    assert has_keys(group, types.Group) and group in client.klotski.groups(169)
+    all_types = client.klotski.types()
+    assert has_keys(all_types[0], types.Type) and len(all_types) == 203
+
+
+def test_klotski_filters(client):
+    assert client.klotski.count(type_id=169, solvable=True) == 53_954
+    cases = client.klotski.cases(type_id=169, with_length=True).read_all()
+    assert cases["length"].null_count == 65_880 - 53_954
+    hardest = client.klotski.cases(type_id=169, min_length=93, with_length=True, limit=1)
+    assert hardest.read_all()["length"].to_pylist() == [93]
+
+
+def test_a_batch_keeps_its_order_and_its_errors(client):
+    sides = [6, 99, -1, 8] * 600
+    answers = list(client.batch("count_solutions", ({"n": n} for n in sides)))
+    shown = [each.field if isinstance(each, puzzled.Error) else each["count"] for each in answers]
+    assert shown == [4, "n", "n", 92] * 600
+    assert list(client.batch("hint", [])) == []
+
+
+@pytest.mark.parametrize(
+    ("call", "field"),
+    [
+        (lambda client: client.queens.count(99), "n"),
+        (lambda client: client.queens.count(-1), "n"),
+        (lambda client: client.queens.solutions(8, shard=(2, 2)), "options.shard.index"),
+        (lambda client: client.queens.count(8, placed=(0, 1)), "placed[0]"),
+        (lambda client: client.moves.count([("king", 0, 0)]), "pieces[0].kind"),
+        (lambda client: client.klotski.cases(with_lenght=True), "with_lenght"),
+        (lambda client: client.klotski.cases(type_id=1, group="169-0u"), "group"),
+        (lambda client: client.klotski.solve("1A9BF"), "start.grid"),
+        (lambda client: client.blokus.check("X./.X"), "rows"),
+        (lambda client: list(client.batch("list_cases", [{}])), "method"),
+    ],
+)
+def test_an_error_names_its_field(client, call, field):
+    with pytest.raises(puzzled.InvalidArgument) as raised:
+        call(client)
+    assert (raised.value.code, raised.value.field) == ("INVALID_ARGUMENT", field)
