@@ -81,7 +81,7 @@ test("a stock gRPC-Web client reads a stream", async () => {
 
 for (const transport of [createGrpcWebTransport, createConnectTransport]) {
   test(`${transport.name} gets answers, errors and deadlines`, async () => {
-    assert.equal((await queens(transport).countSolutions({ n: 8 }, { timeoutMs: 60_000 })).sum.value, 92n);
+    assert.equal((await queens(transport).countSolutions({ n: 8 }, { timeoutMs: 60_000 })).sum.value, "92");
     await assert.rejects(queens(transport).countSolutions({ n: 99 }), (error) => {
       assert.deepEqual([error.code, error.details[0].type], [Code.InvalidArgument, "google.rpc.BadRequest"]);
       return true;

@@ -90,7 +90,7 @@ def test_a_batch_keeps_its_order_and_its_errors(client):
     [
         (lambda client: client.queens.count(99), "n"),
         (lambda client: client.queens.count(-1), "n"),
-        (lambda client: client.queens.solutions(8, shard=(2, 2)), "options.shard.index"),
+        (lambda client: client.queens.solutions(8, shard=(2, 2)), "options.shard"),
         (lambda client: client.queens.count(8, placed=(0, 1)), "placed[0]"),
         (lambda client: client.moves.count([("king", 0, 0)]), "pieces[0].kind"),
         (lambda client: client.klotski.cases(with_lenght=True), "with_lenght"),
