@@ -16,6 +16,7 @@ use parquet::{
         properties::{EnabledStatistics, WriterProperties},
         writer::SerializedFileWriter,
     },
+    schema::types::ColumnPath,
 };
 
 use crate::cli::error::Result;
@@ -24,6 +25,8 @@ use crate::cli::error::Result;
 const MOST_THREADS: usize = 4;
 /// Pages of the default 20,000 rows compress less well.
 const PAGE_ROWS: usize = 1 << 17;
+/// A column's writer takes some tens of bytes for each value that it is given at once.
+const ROWS_AT_ONCE: usize = 1 << 13;
 
 type RowGroup = std::result::Result<Vec<ArrowColumnChunk>, ParquetError>;
 
@@ -41,26 +44,37 @@ fn properties(schema: &SchemaRef) -> WriterProperties {
         .set_compression(Compression::ZSTD(Default::default()))
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_data_page_row_count_limit(PAGE_ROWS);
-    // Wide numbers are codes and ranks, which seldom repeat but mostly rise.
-    for field in schema.fields().iter().filter(|field| matches!(field.data_type(), DataType::Int64 | DataType::UInt32))
-    {
-        properties = properties
-            .set_column_dictionary_enabled(field.name().as_str().into(), false)
-            .set_column_encoding(field.name().as_str().into(), Encoding::DELTA_BINARY_PACKED);
+    for field in schema.fields() {
+        let column = ColumnPath::from(field.name().as_str());
+        let encoding = match field.data_type() {
+            // Wide numbers are codes and ranks, which seldom repeat but mostly rise.
+            DataType::Int64 | DataType::UInt32 => Encoding::DELTA_BINARY_PACKED,
+            // These come in long runs, which zstd finds sooner than a dictionary.
+            DataType::UInt16 => Encoding::PLAIN,
+            // No list is sorted by its text, so its bounds would rule out no row group.
+            DataType::Utf8 => {
+                properties = properties.set_column_statistics_enabled(column, EnabledStatistics::None);
+                continue;
+            }
+            _ => continue,
+        };
+        properties =
+            properties.set_column_dictionary_enabled(column.clone(), false).set_column_encoding(column, encoding);
     }
     properties.build()
 }
 
-fn encode(batch: &RecordBatch, writers: Vec<ArrowColumnWriter>) -> RowGroup {
-    let mut writers = writers.into_iter();
-    let mut chunks = Vec::new();
-    for (field, values) in batch.schema_ref().fields().iter().zip(batch.columns()) {
-        for (leaf, mut writer) in compute_leaves(field, values)?.into_iter().zip(&mut writers) {
-            writer.write(&leaf)?;
-            chunks.push(writer.close()?);
+fn encode(batch: &RecordBatch, mut writers: Vec<ArrowColumnWriter>) -> RowGroup {
+    for start in (0..batch.num_rows()).step_by(ROWS_AT_ONCE) {
+        let rows = batch.slice(start, ROWS_AT_ONCE.min(batch.num_rows() - start));
+        let mut writers = writers.iter_mut();
+        for (field, values) in rows.schema_ref().fields().iter().zip(rows.columns()) {
+            for (leaf, writer) in compute_leaves(field, values)?.iter().zip(&mut writers) {
+                writer.write(leaf)?;
+            }
         }
     }
-    Ok(chunks)
+    writers.into_iter().map(ArrowColumnWriter::close).collect()
 }
 
 impl ParquetWriter {

@@ -5,7 +5,8 @@ import itertools
 import queue
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -49,71 +50,76 @@ def check_plan(plans: set[str], plan: str) -> None:
         raise errors.Error(reason, "FAILED_PRECONDITION")
 
 
+def resumed(job: Job, request: Any, wait: Callable[[], object] = lambda: None) -> Iterator[Any]:
+    """The pages of one stream, which goes on elsewhere, after `wait`, if its worker is lost."""
+    options = request.options
+    # A response counts the records of its own call.
+    records = 0
+
+    def advance(page: Any) -> bool:
+        nonlocal records
+        options.resume_token = page.progress.resume_token
+        if options.HasField("limit"):
+            options.limit -= page.progress.records - records
+        records = page.progress.records
+        return bool(page.progress.end)
+
+    def before_retry() -> None:
+        nonlocal records
+        records = 0
+        wait()
+
+    return job.responses(request, advance, before_retry=before_retry)
+
+
 def spread(workers: Workers, request: Any) -> Iterator[Any]:
     count = workers.count()
-    # Parts could not know their share of a limit, and each would have to take a whole sample.
-    is_whole = count == 1 or any(map(request.options.HasField, ["limit", "sample"]))
-    requests = iter([request]) if is_whole else split(request, PARTS_PER_WORKER * count)
-    plans: set[str] = set()
-    window: deque[Part] = deque()
     with Job(workers) as job:
-        try:
-            window.extend(Part(job, each) for each in itertools.islice(requests, count + 1))
-            while window:
-                for page in window[0].pages():
-                    check_plan(plans, page.progress.plan)
-                    yield page
-                window.popleft()
-                window.extend(Part(job, each) for each in itertools.islice(requests, 1))
-        finally:
-            for part in window:
-                part.abandon()
+        # Parts could not know their share of a limit, and each would have to take a whole sample.
+        if count == 1 or any(map(request.options.HasField, ["limit", "sample"])):
+            yield from resumed(job, request)
+        else:
+            yield from in_order(job, split(request, PARTS_PER_WORKER * count), count + 1)
+
+
+def in_order(job: Job, requests: Iterator[Any], at_once: int) -> Iterator[Any]:
+    plans: set[str] = set()
+    window = deque(Part(job, each) for each in itertools.islice(requests, at_once))
+    try:
+        while window:
+            for page in window[0].pages():
+                check_plan(plans, page.progress.plan)
+                yield page
+            window.popleft()
+            window.extend(Part(job, each) for each in itertools.islice(requests, 1))
+    finally:
+        for part in window:
+            part.abandon()
 
 
 class Part:
-    """A shard that a thread receives ahead of its turn, and resumes if its worker is lost."""
+    """A shard that a thread receives ahead of its turn."""
 
     def __init__(self, job: Job, request: Any) -> None:
-        self.request = request
         self.ahead: queue.Queue[Any] = queue.Queue(PAGES_AHEAD)
         self.is_needed = threading.Event()
-        self.records = 0
-        threading.Thread(target=self.receive, args=[job], daemon=True).start()
+        # After a failure it waits for its turn, so as not to compete with the part that is needed.
+        pages = resumed(job, request, self.is_needed.wait)
+        threading.Thread(target=self.receive, args=[pages], daemon=True).start()
 
-    def advance(self, page: Any) -> bool:
-        options = self.request.options
-        options.resume_token = page.progress.resume_token
-        if options.HasField("limit"):
-            options.limit -= page.progress.records - self.records
-        self.records = page.progress.records
-        return bool(page.progress.end)
-
-    def before_retry(self) -> None:
-        # A response counts the records of its own call.
-        self.records = 0
-        # So a later part neither competes with the one that is needed, nor runs out of time.
-        self.is_needed.wait()
-
-    def receive(self, job: Job) -> None:
-        try:
+    def receive(self, pages: Iterator[Any]) -> None:
+        with suppress(queue.ShutDown):
             try:
-                for page in job.responses(
-                    self.request, self.advance, before_retry=self.before_retry
-                ):
+                for page in pages:
                     self.ahead.put(page)
                 self.ahead.put(None)
-            except errors.Error as error:
+            except Exception as error:
                 self.ahead.put(error)
-        except queue.ShutDown:
-            pass
-        finally:
-            # After a fault of any other kind, the reader must neither wait nor see an end.
-            self.ahead.shutdown()
 
     def pages(self) -> Iterator[Any]:
         self.is_needed.set()
         while (page := self.ahead.get()) is not None:
-            if isinstance(page, errors.Error):
+            if isinstance(page, Exception):
                 raise page
             yield page
 
