@@ -4,6 +4,7 @@ Usage: python benches/columnar.py PATH_OF_PUZZLED, with the package of clients/p
 The two sides of a row take turns, and the median of five runs counts.
 """
 
+import multiprocessing
 import os
 import statistics
 import subprocess
@@ -11,6 +12,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import grpc
@@ -27,51 +30,64 @@ CASES = 29_334_498
 RUNS = 5
 
 
-def compare(name: str, ours: Callable[[], object], other: Callable[[], object]) -> None:
-    def seconds(work: Callable[[], object]) -> float:
-        start = time.perf_counter()
-        _result = work()
-        return time.perf_counter() - start
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    _result = work()
+    return time.perf_counter() - start
 
-    runs = [(seconds(ours), seconds(other)) for _ in range(RUNS)]
+
+def seconds_in_new_process(work: Callable[[], object]) -> float:
+    """In one process, a run would get the memory of the run before for nothing."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(seconds, work).result()
+
+
+def compare(
+    name: str,
+    ours: Callable[[], object],
+    other: Callable[[], object],
+    timer: Callable[[Callable[[], object]], float],
+) -> None:
+    runs = [(timer(ours), timer(other)) for _ in range(RUNS)]
     our_time, other_time = map(statistics.median, zip(*runs, strict=True))
     print(f"| {name} | {our_time:.2f} s | {other_time:.2f} s | {our_time / other_time:.2f} |")
 
 
-def table(client: puzzled.Client) -> pa.Table:
-    cases = client.klotski.cases(with_info=True, with_length=True).read_all()
+def table(address: str) -> pa.Table:
+    cases = puzzled.Client(address).klotski.cases(with_info=True, with_length=True).read_all()
     assert cases.num_rows == CASES
     return cases
 
 
-def packed(channel: grpc.Channel, keep: bool) -> list[tuple[bytes, ...]]:
+def packed(address: str, keep: bool) -> list[tuple[bytes, ...]]:
     options = ListOptions(encoding=ENCODING_PACKED)
     request = ListCasesRequest(with_info=True, with_length=True, options=options)
     kept: list[tuple[bytes, ...]] = []
     cases = 0
-    for page in KlotskiServiceStub(channel).ListCases(request):
-        columns = page.packed_codes, page.packed_infos, page.packed_lengths
-        cases += len(columns[2])
-        kept += [columns] if keep else []
+    with grpc.insecure_channel(address) as channel:
+        for page in KlotskiServiceStub(channel).ListCases(request):
+            columns = page.packed_codes, page.packed_infos, page.packed_lengths
+            cases += len(columns[2])
+            kept += [columns] if keep else []
     assert cases == CASES
     return kept
 
 
 def main(folder: Path, address: str) -> None:
-    client = puzzled.Client(address)
-    channel = grpc.insecure_channel(address)
-    table(client)
+    whole = table(address).combine_chunks()
     print("| Work | Ours | The other | Ours ÷ the other |\n|---|---|---|---|")
-    compare("An Arrow table; packed, kept", lambda: table(client), lambda: packed(channel, True))
-    compare("The same; packed, dropped", lambda: table(client), lambda: packed(channel, False))
+    for where, timer in ("a new process", seconds_in_new_process), ("one process", seconds):
+        for fate, keep in ("kept", True), ("dropped", False):
+            name = f"An Arrow table; packed records, {fate}; in {where}"
+            compare(name, partial(table, address), partial(packed, address, keep), timer)
 
-    whole = table(client).combine_chunks()
     ours, theirs = folder / "ours.parquet", folder / "theirs.parquet"
     command = f"puzzled klotski cases --with-info --with-length -f parquet -o {ours}".split()
     compare(
         "Parquet, by the command; pyarrow writing",
         lambda: subprocess.run(command, check=True),
         lambda: pq.write_table(whole, theirs),
+        seconds,
     )
     assert pq.read_table(ours).equals(pq.read_table(theirs))
     our_size, their_size = (path.stat().st_size / 2**20 for path in (ours, theirs))

@@ -113,7 +113,7 @@ class Part:
                 for page in pages:
                     self.ahead.put(page)
                 self.ahead.put(None)
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 (the reader raises it)
                 self.ahead.put(error)
 
     def pages(self) -> Iterator[Any]:
