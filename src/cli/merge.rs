@@ -1,6 +1,7 @@
 //! `puzzled merge`.
 
 use std::{
+    collections::HashSet,
     fs::{self, File},
     io::{self, BufReader, Seek, Write},
     path::{Path, PathBuf},
@@ -66,6 +67,9 @@ impl Merge {
             manifest.check_file(path)?;
         }
 
+        if format == Format::Parquet {
+            self.check_dataset(&shards, out.target())?;
+        }
         if self.check {
             return Ok(writeln!(out, "all {} shards are whole", shards.len())?);
         }
@@ -89,6 +93,28 @@ impl Merge {
         let sum = sum.filter(|sum| sum % divisor == 0).ok_or_else(|| refused("the shards do not add up to a count"))?;
         Printer::new(format, out).print_last(Count { count: sum / divisor })
     }
+
+    /// Readers take every file that is not hidden for a part of a dataset, and would count its rows too.
+    fn check_dataset(&self, shards: &[ShardFile], output: Option<&Path>) -> Result {
+        if output.and_then(Path::parent) == Some(&fs::canonicalize(&self.folder)?) {
+            return Err(refused("--output is among the Parquet shards, where readers would take each row twice"));
+        }
+        if !self.check {
+            return Ok(());
+        }
+        let shards: HashSet<_> = shards.iter().map(|shard| &shard.path).collect();
+        for entry in fs::read_dir(&self.folder)? {
+            let path = entry?.path();
+            if path.is_file() && !is_hidden(&path) && !shards.contains(&path) {
+                return Err(refused("it is no shard, but readers would take it for one").at(path.display()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn copy_batches(path: &Path, printer: &mut Printer) -> Result {
@@ -111,7 +137,7 @@ fn find(folder: &Path) -> Result<Vec<ShardFile>> {
         let name = entry.file_name();
         if let Some(name) = name.to_str().and_then(|name| name.strip_suffix(&suffix)) {
             shards.push(ShardFile { path: folder.join(name), manifest: Manifest::load(&path)? });
-        } else if !name.as_encoded_bytes().starts_with(b".") && !path.with_added_extension(EXTENSION).exists() {
+        } else if !is_hidden(&path) && !path.with_added_extension(EXTENSION).exists() {
             shards.extend(Manifest::in_footer(&path)?.map(|manifest| ShardFile { path, manifest }));
         }
     }

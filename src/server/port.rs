@@ -109,7 +109,7 @@ async fn greet(connection: Connection, protocol: Protocol, tls: Option<Arc<Tls>>
         Some(tls) => tls.accept(connection, protocol).await?,
         None => connection,
     };
-    if protocol == Protocol::Web || !matches!(&connection.peek().await.ok()?, b"POST" | b"GET " | b"OPTI") {
+    if protocol == Protocol::Web || !matches!(&connection.peek().await.ok()?, b"POST" | b"GET " | b"HEAD" | b"OPTI") {
         return Some(connection);
     }
     let json = serde_json::json!({ "code": "unimplemented", "message": WRONG_PORT });

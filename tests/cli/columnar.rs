@@ -138,6 +138,12 @@ fn a_folder_of_parquet_shards_holds_nothing_else_and_is_checked() {
     assert_eq!(check().text(), "all 3 shards are whole\n");
     assert!(shard(1, "").errors.contains("already finished"));
 
+    folder.run("merge . --output all.parquet").is_refused("each row twice");
+    folder.run("queens list 4 --output other.parquet").is_refused("give --format parquet");
+    folder.run("queens list 4 --output other.parquet --format parquet").text();
+    check().is_refused("other.parquet: it is no shard");
+    fs::remove_file(folder.path("other.parquet")).unwrap();
+
     let mut bytes = fs::read(folder.path("1.parquet")).unwrap();
     bytes[40] ^= 1;
     folder.write("1.parquet", &bytes);

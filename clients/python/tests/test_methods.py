@@ -74,7 +74,9 @@ def test_klotski_filters(client):
     cases = client.klotski.cases(type_id=169, with_length=True).read_all()
     assert cases["length"].null_count == 65_880 - 53_954
     hardest = client.klotski.cases(type_id=169, min_length=93, with_length=True, limit=1)
-    assert hardest.read_all()["length"].to_pylist() == [93]
+    hardest = hardest.read_all()
+    assert hardest["length"].to_pylist() == [93]
+    assert client.klotski.hint(hardest["common_code"][0])["length"] == 93
 
 
 def test_a_batch_keeps_its_order_and_its_errors(client):
@@ -97,7 +99,9 @@ def test_a_batch_keeps_its_order_and_its_errors(client):
         (lambda client: client.klotski.cases(type_id=1, group="169-0u"), "group"),
         (lambda client: client.klotski.solve("1A9BF"), "start.grid"),
         (lambda client: client.blokus.check("X./.X"), "rows"),
-        (lambda client: list(client.batch("list_cases", [{}])), "method"),
+        (lambda client: client.batch("list_cases", [{}]), "method"),
+        (lambda client: client.queens.count(8, placed=[{3, 0}]), "placed[0]"),
+        (lambda client: puzzled.Client(50051), "address"),
     ],
 )
 def test_an_error_names_its_field(client, call, field):

@@ -55,9 +55,12 @@ def test_a_limit_holds_across_a_restart(start_worker):
 def test_a_list_that_loses_every_worker_fails(start_worker):
     worker = start_worker()
     with puzzled.Client(worker.address, retry_for=0.2) as client:
+        cases = client.klotski.cases()
         with pytest.raises(puzzled.Error) as raised:
-            list(codes_with_fault(client.klotski.cases(), worker.kill))
+            list(codes_with_fault(cases, worker.kill))
         assert raised.value.code == "UNAVAILABLE"
+        with pytest.raises(puzzled.Error, match="cut off"):
+            cases.read_all()
 
 
 def test_full_workers_still_give_the_list(start_worker):
@@ -101,6 +104,40 @@ def test_a_list_that_is_dropped_is_cancelled(start_worker):
         client.queens.solutions(24).read_next_batch()
         gc.collect()
         wait_for(lambda: "CANCELLED" in worker.log.read_text())
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "client.queens.count(27)",
+        "client.queens.solutions(30).read_all()",
+        "list(client.batch('count_solutions', [{'n': 14}] * 10**7))",
+    ],
+)
+def test_ctrl_c_stops_a_call_and_leaves_the_client_working(work):
+    script = f"""if True:
+        import os, signal, threading, polars, puzzled
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.siginterrupt(signal.SIGINT, False)
+        client = puzzled.Client()
+        for _ in range(3):
+            try:
+                threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+                {work}
+            except KeyboardInterrupt:
+                print(client.queens.solutions(8).read_all().num_rows)
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=120) == b"92\n" * 3
+
+
+def test_a_client_says_at_once_that_its_own_worker_has_ended():
+    with puzzled.Client(retry_for=3600) as client:
+        shell = client._workers.local.shell.pid
+        subprocess.run(
+            f"kill -9 $(cat /proc/{shell}/task/{shell}/children)", shell=True, check=True
+        )
+        with pytest.raises(puzzled.Error, match="own worker has ended"):
+            client.queens.count(8)
 
 
 def is_closed(port):

@@ -1,12 +1,14 @@
 """Sends many small requests in batches, and gives their answers in order."""
 
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from puzzled import errors
 from puzzled._calls import Job, Workers
+from puzzled._threads import results
 from puzzled._values import fill, plain
 from puzzled.v1.batch_pb2 import BatchItem, RunBatchRequest
 
@@ -18,14 +20,16 @@ type Entry = BatchItem | errors.Error
 
 
 def item(method: str, fields: Mapping[str, Any]) -> Entry:
-    result = BatchItem()
+    if not isinstance(fields, Mapping):
+        return errors.invalid(method, "a request is a dictionary of the method's fields")
+    entry = BatchItem()
     try:
-        fill(getattr(result, method), fields, "")
+        fill(getattr(entry, method), fields, "")
     except errors.Error as error:
         return error
-    if result.ByteSize() > MOST_BYTES:
+    if entry.ByteSize() > MOST_BYTES:
         return errors.invalid(method, f"an item of a batch may take up to {MOST_BYTES} bytes")
-    return result
+    return entry
 
 
 def chunks(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
@@ -73,8 +77,16 @@ def run(workers: Workers, method: str, requests: Iterable[Mapping[str, Any]]) ->
     methods = [field.name for field in BatchItem.DESCRIPTOR.oneofs_by_name["request"].fields]
     if method not in methods:
         raise errors.invalid("method", f"{method!r} is none of {', '.join(methods)}")
+    return in_order(workers, method, requests)
+
+
+def in_order(workers: Workers, method: str, requests: Iterable[Mapping[str, Any]]) -> Iterator[Any]:
     threads = workers.count() + 1
+    window: deque[Future[list[Any]]] = deque()
     with ThreadPoolExecutor(threads) as pool, Job(workers) as job:
-        work = chunks(item(method, fields) for fields in requests)
-        for answers in pool.map(lambda chunk: answer(job, method, chunk), work, buffersize=threads):
-            yield from answers
+        for chunk in chunks(item(method, fields) for fields in requests):
+            window.append(pool.submit(answer, job, method, chunk))
+            if len(window) == threads:
+                yield from results(window.popleft())[0]
+        for answers in window:
+            yield from results(answers)[0]

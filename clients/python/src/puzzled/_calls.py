@@ -18,6 +18,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from puzzled import errors
 from puzzled._local import LocalWorker
+from puzzled._threads import Ahead
 
 DEFAULT_PORT = 50051
 FIRST_DELAY = 0.05
@@ -37,7 +38,7 @@ OPTIONS = [
 def host_and_port(address: str) -> tuple[str, int]:
     try:
         url = urlsplit(f"//{address}")
-        if url.hostname and not url.path:
+        if isinstance(address, str) and url.hostname and not url.path:
             return url.hostname, url.port or DEFAULT_PORT
     except ValueError:
         pass
@@ -76,6 +77,7 @@ class Workers:
             return grpc.insecure_channel(target, options)
 
         self.channels = [connect(*host) for host in self.hosts]
+        self.local = local
         self.turns = itertools.count()
         self.retry_for = retry_for
         self.close = weakref.finalize(self, close, self.channels, local)
@@ -87,6 +89,11 @@ class Workers:
         """On the wire every method can be called as one request with a stream of responses."""
         if not self.close.alive:
             raise errors.Error("the client is closed", "CANCELLED")
+        if self.local and self.local.last_line is not None:
+            reason = (
+                f"the client's own worker has ended, so make a new client: {self.local.last_line}"
+            )
+            raise errors.Error(reason, "UNAVAILABLE")
         kind: Any = request.DESCRIPTOR
         [service] = kind.file.services_by_name.values()
         method = service.methods_by_name[kind.name.removesuffix("Request")]
@@ -98,13 +105,14 @@ class Workers:
 
     def call(self, request: Message) -> Any:
         with Job(self) as job:
-            [response] = job.responses(request, lambda _: True)
+            [response] = Ahead(job.responses(request, lambda _: True))
         return response
 
     def stream(self, request: Message) -> Iterator[Any]:
         """A list without tokens is tried again only until its first response."""
         with Job(self) as job:
-            yield from job.responses(request, lambda page: page.progress.end, can_resume=False)
+            pages = job.responses(request, lambda page: page.progress.end, can_resume=False)
+            yield from Ahead(pages)
 
 
 def close(channels: list[grpc.Channel], local: LocalWorker | None) -> None:
@@ -126,6 +134,9 @@ class Job:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.cancel()
+
+    def cancel(self) -> None:
         self.is_over.set()
         for call in self.calls.copy():
             call.cancel()

@@ -1,13 +1,14 @@
 """Spreads a long count over the workers, under a progress bar."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from tqdm.auto import tqdm
 
 from puzzled._calls import Job, Workers
 from puzzled._lists import check_plan, split
+from puzzled._threads import results
 
 # A worker that is faster than the others then takes more.
 PARTS_PER_WORKER = 4
@@ -42,6 +43,6 @@ def count(workers: Workers, request: Any, progress: bool | None) -> int:
         Job(workers) as job,
     ):
         running = [pool.submit(run, index) for index in range(len(parts))]
-        sums = [part.result() for part in as_completed(running)]
+        sums = results(*running)
     # The shards of a count of unique solutions give eighths in place of a count.
     return int(sum(8 * each.count + getattr(each, "eighths", 0) for each in sums) // 8)

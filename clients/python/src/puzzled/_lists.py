@@ -2,17 +2,16 @@
 
 import copy
 import itertools
-import queue
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 
 from puzzled import errors
 from puzzled._calls import Job, Workers
+from puzzled._threads import Ahead
 
 # With several workers, a list is cut into so many parts for each.
 PARTS_PER_WORKER = 32
@@ -27,7 +26,28 @@ def reader(pages: Iterator[Any]) -> pa.RecordBatchReader:
     schema = pa.ipc.read_schema(pa.py_buffer(first.arrow.schema))
     messages = (page.arrow.record_batch for page in itertools.chain([first], pages))
     batches = (pa.ipc.read_record_batch(pa.py_buffer(each), schema) for each in messages if each)
-    return pa.RecordBatchReader.from_batches(schema, batches)
+    return pa.RecordBatchReader.from_batches(schema, Unbroken(batches))
+
+
+class Unbroken[T]:
+    """A generator that has failed would go on as if it had ended. This goes on failing."""
+
+    def __init__(self, items: Iterator[T]) -> None:
+        self.items = items
+        self.is_broken = False
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> T:
+        if self.is_broken:
+            raise errors.Error("this list was cut off: ask for it again", "CANCELLED")
+        self.is_broken = True
+        item = next(self.items, None)
+        self.is_broken = False
+        if item is None:
+            raise StopIteration
+        return item
 
 
 def split(request: Any, parts: int) -> Iterator[Any]:
@@ -77,52 +97,29 @@ def spread(workers: Workers, request: Any) -> Iterator[Any]:
     with Job(workers) as job:
         # Parts could not know their share of a limit, and each would have to take a whole sample.
         if count == 1 or any(map(request.options.HasField, ["limit", "sample"])):
-            yield from resumed(job, request)
+            yield from Ahead(resumed(job, request))
         else:
             yield from in_order(job, split(request, PARTS_PER_WORKER * count), count + 1)
 
 
 def in_order(job: Job, requests: Iterator[Any], at_once: int) -> Iterator[Any]:
+    def start(request: Any) -> tuple[Ahead[Any], threading.Event]:
+        # After a failure a part waits for its turn, so as not to compete with the one before it.
+        turn = threading.Event()
+        return Ahead(resumed(job, request, turn.wait), PAGES_AHEAD), turn
+
     plans: set[str] = set()
-    window = deque(Part(job, each) for each in itertools.islice(requests, at_once))
+    window = deque(map(start, itertools.islice(requests, at_once)))
     try:
         while window:
-            for page in window[0].pages():
+            pages, turn = window.popleft()
+            turn.set()
+            for page in pages:
                 check_plan(plans, page.progress.plan)
                 yield page
-            window.popleft()
-            window.extend(Part(job, each) for each in itertools.islice(requests, 1))
+            window.extend(map(start, itertools.islice(requests, 1)))
     finally:
-        for part in window:
-            part.abandon()
-
-
-class Part:
-    """A shard that a thread receives ahead of its turn."""
-
-    def __init__(self, job: Job, request: Any) -> None:
-        self.ahead: queue.Queue[Any] = queue.Queue(PAGES_AHEAD)
-        self.is_needed = threading.Event()
-        # After a failure it waits for its turn, so as not to compete with the part that is needed.
-        pages = resumed(job, request, self.is_needed.wait)
-        threading.Thread(target=self.receive, args=[pages], daemon=True).start()
-
-    def receive(self, pages: Iterator[Any]) -> None:
-        with suppress(queue.ShutDown):
-            try:
-                for page in pages:
-                    self.ahead.put(page)
-                self.ahead.put(None)
-            except Exception as error:  # noqa: BLE001 (the reader raises it)
-                self.ahead.put(error)
-
-    def pages(self) -> Iterator[Any]:
-        self.is_needed.set()
-        while (page := self.ahead.get()) is not None:
-            if isinstance(page, Exception):
-                raise page
-            yield page
-
-    def abandon(self) -> None:
-        self.ahead.shutdown(immediate=True)
-        self.is_needed.set()
+        job.cancel()
+        for pages, turn in window:
+            pages.abandon()
+            turn.set()

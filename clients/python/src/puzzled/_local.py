@@ -31,22 +31,23 @@ class LocalWorker:
             env=variables | {"PUZZLED__LOG__FORMAT": "json", "PUZZLED__DRAIN__FINISH": "0s"},
             stdin=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            bufsize=0,
             # Ctrl-C is to stop a call, and not the worker.
             start_new_session=True,
         )
         assert self.shell.stderr
         line = self.shell.stderr.readline().decode(errors="replace")
-        threading.Thread(target=self.discard_log, daemon=True).start()
+        # Set when the worker has ended.
+        self.last_line: str | None = None
+        threading.Thread(target=self.follow_log, daemon=True).start()
         if '"listening"' not in line:
             self.stop()
             raise Error(f"the worker did not start: {line.strip()}", "UNAVAILABLE")
         self.address: str = json.loads(line)["address"]
 
-    def discard_log(self) -> None:
+    def follow_log(self) -> None:
         assert self.shell.stderr
         with self.shell.stderr as log:
-            deque(iter(lambda: log.read(1 << 16), b""), maxlen=0)
+            self.last_line = b"".join(deque(log, maxlen=1)).decode(errors="replace").strip()
 
     def stop(self) -> None:
         assert self.shell.stdin

@@ -1,10 +1,12 @@
 """Turns plain values into messages and back, going by the messages' descriptors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
+from collections.abc import Set as AbstractSet
 from functools import cache
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
+import pyarrow as pa
 from google.protobuf.message import Message
 
 from puzzled import errors
@@ -23,9 +25,13 @@ def fill(target: Any, value: Any, path: str) -> None:
         value = case(value)
     if not isinstance(value, Mapping):
         names = [field.name for field in descriptor.fields]
-        if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != len(names):
+        if (
+            isinstance(value, str | AbstractSet)
+            or not isinstance(value, Sized)
+            or len(value) != len(names)
+        ):
             raise errors.invalid(path, f"write it as ({', '.join(names)})")
-        value = dict(zip(names, value, strict=True))
+        value = dict(zip(names, cast(Any, value), strict=True))
     target.SetInParent()
     for name, item in value.items():
         where = f"{path}.{name}" if path else name
@@ -65,13 +71,13 @@ def set_field(target: Any, field: Any, value: Any, path: str) -> None:
 
 
 def case(value: Any) -> Mapping[str, Any]:
-    match value:
-        case Integral():
-            return {"common_code": f"{int(value):09X}"}
-        case str():
-            return {"common_code" if len(value) == 9 else "grid": value}
-        case Mapping():
-            return value
+    match value.as_py() if isinstance(value, pa.Scalar) else value:
+        case Integral() as code:
+            return {"common_code": f"{int(code):09X}"}
+        case str(text):
+            return {"common_code" if len(text) == 9 else "grid": text}
+        case Mapping() as notation:
+            return notation
         case _:
             return {"block_list": {"blocks": value}}
 
