@@ -79,7 +79,9 @@ impl Feature {
         }
         if with_batches {
             let item = api::BatchItem { id: String::new(), request: Some(question.clone()) };
-            let lines = (serde_json::to_string(&item).unwrap() + "\n").repeat(BATCH);
+            // A baseline may not know these fields.
+            let line = serde_json::to_string(&item).unwrap().replace(r#","rooks":[],"bishops":[]"#, "");
+            let lines = (line + "\n").repeat(BATCH);
             let read = |line: &str| figure(&serde_json::from_str::<api::BatchAnswer>(line).unwrap().response.unwrap());
             let by_command = move |build: &Build| output(build, "batch --input -", &lines).lines().map(read).collect();
             let by_call = move |build: &Build| ask_all(&build.client, vec![question.clone(); BATCH]);

@@ -56,6 +56,8 @@ impl Build {
         let ports = ["LISTEN", "HEALTH_LISTEN", "METRICS_LISTEN"].map(|port| format!("PUZZLED__SERVER__{port}"));
         let mut serve = Command::new(&program);
         serve.arg("serve").envs(ports.map(|port| (port, "127.0.0.1:0"))).env("PUZZLED__LOG__FORMAT", "json");
+        // The client answers no pings while a command is timed.
+        serve.envs(["KEEPALIVE", "MAX_CONNECTION_AGE"].map(|key| (format!("PUZZLED__SERVER__{key}"), "12h")));
         let mut worker = serve.stderr(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{program:?}: {error}"));
         let mut log = BufReader::new(worker.stderr.take().unwrap()).lines().map_while(Result::ok);
         let address = log

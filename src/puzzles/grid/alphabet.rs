@@ -7,7 +7,6 @@ use std::io::BufRead;
 
 use super::{
     Error, Marks, ROW_SEPARATOR, excerpt, is_comment, is_list, list,
-    marks::CHUNK,
     row::{fields, unquoted},
 };
 use crate::{
@@ -138,12 +137,12 @@ impl<T: Copy, F: FnMut(Square, T) -> Result<(), String>> Scan<'_, T, F> {
         while !rest.is_empty() {
             let skipped = self.marks.background_len(rest.as_bytes());
             self.next.column += skipped as u32;
-            let end = rest.ceil_char_boundary(skipped + CHUNK);
-            for mark in rest[skipped..end].chars().filter(|mark| !mark.is_whitespace()) {
+            let mut marks = rest[skipped..].chars();
+            if let Some(mark) = marks.find(|mark| !mark.is_whitespace()) {
                 let value = self.marks.of(mark, self.next)?;
                 self.cell(value)?;
             }
-            rest = &rest[end..];
+            rest = marks.as_str();
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::{Alphabet, BLANK, Meaning};
 use crate::Square;
 
 /// A large board is nearly all empty, and is passed over this many cells at a time.
-pub(super) const CHUNK: usize = 64;
+const CHUNK: usize = 32;
 
 /// Looks marks up, and holds one board to one mark for each meaning. Whoever writes both `K` and `N` more likely
 /// means a king and a knight than two knights.
@@ -63,12 +63,13 @@ impl<'a, T: Copy> Marks<'a, T> {
         self.known.iter().flatten().any(|&index| self.alphabet.meanings[usize::from(index)].value.is_none())
     }
 
-    /// How many bytes at the start are known to have no value, in whole chunks.
+    /// How many bytes at the start are known to have no value.
     pub(super) fn background_len(&self, bytes: &[u8]) -> usize {
         let Some([a, b]) = self.background else { return 0 };
         // The fold has no branch, so it runs in vectors.
         let is_background =
             |chunk: &&[u8; CHUNK]| chunk.iter().fold(true, |all, &byte| all & ((byte == a) | (byte == b)));
-        CHUNK * bytes.as_chunks().0.iter().take_while(is_background).count()
+        let chunks = CHUNK * bytes.as_chunks().0.iter().take_while(is_background).count();
+        chunks + bytes[chunks..].iter().take_while(|&&byte| byte == a || byte == b).count()
     }
 }

@@ -74,7 +74,7 @@ impl Exploration {
 
     /// Searches from a case, with distances in `metric`.
     pub fn new(start: CommonCode, metric: Metric, extent: Extent) -> Self {
-        finish(Self::search(start, metric, extent))
+        Self::search_near(start, metric, extent).unwrap_or_else(|| finish(Self::search_far(start, metric, extent)))
     }
 
     /// Each case that was kept, with its distance from the start, by distance and then code. The edges come
@@ -85,11 +85,16 @@ impl Exploration {
         layers.zip(self.first_depth..).flat_map(|(layer, distance)| layer.iter().map(move |&code| (code, distance)))
     }
 
-    pub(crate) async fn search(start: CommonCode, metric: Metric, extent: Extent) -> Self {
-        let (codes, sizes, depth_of) = match by_hash_search(start, metric, extent) {
-            Ok(found) => found,
-            Err(TooMany) => by_dense_search(start, metric, extent).await,
-        };
+    /// Needs little memory and no index, but gives up after some thousands of cases.
+    pub(crate) fn search_near(start: CommonCode, metric: Metric, extent: Extent) -> Option<Self> {
+        Some(Self::keep(by_hash_search(start, metric, extent).ok()?, metric, extent))
+    }
+
+    pub(crate) async fn search_far(start: CommonCode, metric: Metric, extent: Extent) -> Self {
+        Self::keep(by_dense_search(start, metric, extent).await, metric, extent)
+    }
+
+    fn keep((codes, sizes, depth_of): Found, metric: Metric, extent: Extent) -> Self {
         let first = extent.first_kept(sizes.len());
         let layer_ends =
             sizes[first..].iter().scan(0, |end, size| Some(*end + size).inspect(|&sum| *end = sum)).collect();

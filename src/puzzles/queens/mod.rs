@@ -164,7 +164,7 @@ impl Board {
     }
 
     /// `size` different solutions chosen uniformly at random, in order, or all if there are no more. The same
-    /// seed gives the same ones. Each takes seconds on a free board of side 20, and far longer on a larger one.
+    /// seed gives the same ones. On a free board each takes seconds for a side of 18, and far longer for a larger one.
     pub fn sample(&self, size: u64, seed: u64) -> impl Iterator<Item = Solution> + use<> {
         let sample = Sampler::new(self.divisible_list(), size, seed).take_on_this_thread();
         job::records(sample, self.n, Solution::from_record)

@@ -131,7 +131,8 @@ impl Streaming for api::ExploreRequest {
     type Response = api::ExploreResponse;
 
     fn memory(&self) -> usize {
-        NEAR_SEARCH_BYTES
+        // The search, and the codes that it has found.
+        2 * NEAR_SEARCH_BYTES
     }
 
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
@@ -140,12 +141,17 @@ impl Streaming for api::ExploreRequest {
         let metric = metric(self.metric)?;
         let mut options = list::Options::unsharded(Encoding::try_from(self.encoding).in_field("encoding")?, limit);
 
-        // The codes take 8 bytes each, and no group has a million.
-        let codes_bytes = 8 * TableKey::Distances(start.family(), metric).bytes().min(1_000_000);
-        context.reserve(far_search_bytes(start) + codes_bytes).await?;
         let enough_cases = limit.map(|limit| limit.saturating_add(1));
-        let job =
-            Exploration::search(start, metric, Extent { max_depth, enough_cases, furthest_only, with_edges }).await;
+        let extent = Extent { max_depth, enough_cases, furthest_only, with_edges };
+        let job = match Exploration::search_near(start, metric, extent) {
+            Some(job) => job,
+            None => {
+                // The codes take 8 bytes each, and no group has a million.
+                let codes_bytes = 8 * TableKey::Distances(start.family(), metric).bytes().min(1_000_000);
+                context.reserve(far_search_bytes(start) + codes_bytes).await?;
+                Exploration::search_far(start, metric, extent).await
+            }
+        };
 
         let edges = if with_edges { Exploration::MOST_EDGES } else { 0 };
         match options.encoding {
