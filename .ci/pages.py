@@ -1,7 +1,7 @@
 """Starts a worker as the README says, and holds the pages' `console` blocks to what they show.
 
-Two things differ from a reader's run. The build is the dev profile's, which the tests have mostly
-paid for, and the worker is on a free port. Run it from the root, with grpcurl on the path and
+Two things differ from a reader's run. The command is the one that the tests have built,
+and the worker is on a free port. Run it from the root, with grpcurl on the path and
 the Python package installed. The pages' `python` blocks must run without an error.
 """
 
@@ -73,7 +73,9 @@ def methods() -> Iterator[str]:
 
 
 def in_dev_profile(command: str) -> str:
-    return command.replace(" --release", "").replace("target/release/", "target/debug/")
+    return command.replace("cargo run --release --", "target/debug/puzzled").replace(
+        "target/release/", "target/debug/"
+    )
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 //! A client that spreads work over several workers, retries, and resumes streams that break.
 //!
-//! A [`Client`] takes the requests of [`api`](crate::api). It calls either a worker inside this process or any
+//! A [`Client`] takes the requests of [`api`]. It calls either a worker inside this process or any
 //! number of remote ones, and the results are the same.
 //!
 //! ```
