@@ -61,6 +61,8 @@ pub fn metric(address: SocketAddr, series: &str) -> f64 {
 /// A worker in this process, until it is dropped.
 pub struct Worker {
     pub address: SocketAddr,
+    /// Only if the settings ask for it.
+    pub metrics_address: Option<SocketAddr>,
     _serving: AbortOnDropHandle<()>,
 }
 
@@ -75,8 +77,9 @@ impl Worker {
         configure(&mut settings);
         let server = Server::bind(settings).unwrap();
         let address = server.address();
+        let metrics_address = server.metrics_address();
         let serving = tokio::spawn(async { server.serve(std::future::pending()).await.unwrap() });
-        Self { address, _serving: AbortOnDropHandle::new(serving) }
+        Self { address, metrics_address, _serving: AbortOnDropHandle::new(serving) }
     }
 
     pub fn channel(&self) -> Channel {

@@ -64,7 +64,7 @@ join! {
 /// A new worker, with no tables built, and a connection to it with the default limits on messages.
 pub struct Client {
     pub channel: Channel,
-    _worker: Worker,
+    pub worker: Worker,
 }
 
 impl Client {
@@ -83,7 +83,7 @@ impl Client {
             settings.limits.stall = Duration::from_secs(3600);
             configure(settings);
         });
-        Self { channel: worker.channel(), _worker: worker }
+        Self { channel: worker.channel(), worker }
     }
 
     pub async fn send<Q: Request>(&self, request: Q) -> Result<Q::Reply, Status> {

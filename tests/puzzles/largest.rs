@@ -9,6 +9,7 @@ use tonic::Code;
 use crate::{
     big_list::{List, options},
     client::Client,
+    common::{metric, wait_for},
     counts::{self, Count},
     moves,
     queens::{Puzzle, is_solution},
@@ -17,7 +18,17 @@ use crate::{
 
 /// A worker that takes one call at a time, so that a call that was not cancelled shows.
 fn narrow_worker() -> Client {
-    Client::with(|settings| settings.limits.jobs = 1)
+    Client::with(|settings| {
+        settings.limits.jobs = 1;
+        settings.server.metrics_listen = Some(([127, 0, 0, 1], 0).into());
+    })
+}
+
+/// Another call cannot show whether a list is running, since a list that is not read gives way to it.
+async fn until_jobs_running(client: &Client, jobs: f64) {
+    let address = client.worker.metrics_address.unwrap();
+    let has_them = move || (metric(address, "puzzled_jobs_running") == jobs).then_some(());
+    tokio::task::spawn_blocking(move || wait_for(has_them)).await.unwrap();
 }
 
 async fn assert_falls_idle(client: &Client) {
@@ -70,8 +81,9 @@ async fn assert_starts_cancels_and_resumes(list: &List, shard: Option<Shard>) ->
     let mut parts = list.open(&client, options(shard, "", None)).await.unwrap();
     let first = parts.next().await.unwrap().unwrap();
     assert!(first.progress.end() == ListEnd::Unspecified && first.progress.fraction > 0.0);
-    assert_is_busy(&client).await;
+    until_jobs_running(&client, 1.0).await;
     drop(parts);
+    until_jobs_running(&client, 0.0).await;
     assert_falls_idle(&client).await;
 
     let other = Client::start();
