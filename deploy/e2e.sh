@@ -18,6 +18,7 @@ readonly image=$1 namespace=puzzled-e2e-$RANDOM$RANDOM
 readonly workers=app.kubernetes.io/name=puzzled headless=puzzled-headless:50051
 readonly cases=29334498 cases_sha256=57b57577e5e8088ab3070e12c193d4e54bb8339e40894f5671e3449074aab6c3
 readonly queens_19=4968057848
+readonly container=/spec/template/spec/containers/0
 work=$(mktemp -d)
 # Over WebSockets, kubectl exec gives up on output that goes unread for a minute, as a list's here may.
 export KUBECTL_REMOTE_COMMAND_WEBSOCKETS=false
@@ -319,24 +320,35 @@ spec:
 END
 }
 
-# apply_job N READ_ONLY counts N queens in four shards. The CPU limit makes each last long enough to be interrupted.
-apply_job() {
-  local container=/spec/template/spec/containers/0
-  apply job <<END
+# apply_on_volume FOLDER SUBPATH applies a folder's Jobs, on a part of the test's volume, with small requests
+# for the shards. More patches come from stdin.
+apply_on_volume() {
+  apply "$1" <<END
 patches:
   - target: {kind: PersistentVolumeClaim}
     patch: |
       - {op: add, path: /spec/storageClassName, value: '${STORAGE_CLASS:-$namespace}'}
   - target: {kind: Job}
     patch: |
-      - {op: add, path: $container/volumeMounts/0/subPath, value: $namespace}
+      - {op: add, path: $container/volumeMounts/0/subPath, value: $2}
+  - target: {name: puzzled-shards}
+    patch: |
+      - {op: replace, path: $container/resources/requests, value: {cpu: 50m, memory: 128Mi}}
+$(cat)
+END
+}
+
+# apply_job N READ_ONLY counts N queens in four shards. The CPU limit makes each last long enough to be interrupted.
+apply_job() {
+  apply_on_volume job "$namespace" <<END
+  - target: {kind: Job}
+    patch: |
       - {op: add, path: $container/volumeMounts/0/readOnly, value: $2}
   - target: {name: puzzled-shards}
     patch: |
       - {op: replace, path: /spec/completions, value: 4}
       - {op: replace, path: $container/args/2, value: "$1"}
       - {op: replace, path: $container/args/3, value: "--shard=\$(JOB_COMPLETION_INDEX)/4"}
-      - {op: replace, path: $container/resources/requests, value: {cpu: 50m, memory: 128Mi}}
       - {op: add, path: $container/resources/limits/cpu, value: 50m}
 END
 }
@@ -393,18 +405,8 @@ test_job_result() {
 }
 
 test_dataset() {
-  local container=/spec/template/spec/containers/0
   k delete jobs --all --cascade=foreground >/dev/null
-  apply dataset <<END
-patches:
-  - target: {kind: PersistentVolumeClaim}
-    patch: |
-      - {op: add, path: /spec/storageClassName, value: '${STORAGE_CLASS:-$namespace}'}
-  - target: {kind: Job}
-    patch: |
-      - {op: add, path: $container/volumeMounts/0/subPath, value: $namespace-dataset}
-      - {op: replace, path: $container/resources/requests, value: {cpu: 50m, memory: 128Mi}}
-END
+  apply_on_volume dataset "$namespace-dataset" </dev/null
   expect "the check of the dataset" "$(finish_job 600)" "all 16 shards are whole"
   pass "the Job writes all Klotski cases as a folder of Parquet files"
 }

@@ -63,10 +63,9 @@ impl Session {
             let names = formats.iter().map(Format::to_string).collect::<Vec<_>>().join(", ");
             return Err(refused(format_args!("this command has no format {}: it has {names}", self.format)));
         }
-        for format in [Format::Arrow, Format::Parquet].into_iter().filter(|_| self.format == Format::Text) {
-            if self.output.as_deref().and_then(Path::extension).is_some_and(|end| *end == *format.to_string()) {
-                return Err(refused(format_args!("--output names a .{format} file, so give --format {format}")));
-            }
+        let extension = self.output.as_deref().and_then(|path| path.extension()?.to_str());
+        if let (Format::Text, Some(format @ ("arrow" | "parquet"))) = (self.format, extension) {
+            return Err(refused(format_args!("--output names a .{format} file, so give --format {format}")));
         }
         Ok(Printer::new(self.format, self.open()?))
     }

@@ -100,7 +100,11 @@ impl Streaming for api::ListCombinationsRequest {
                 let encode = options.arrow(move |records: Vec<u8>| columns(&records, pieces, &squares));
                 options.list(context, job, 2 * pieces + pieces.div_ceil(4), encode).await
             }
-            _ => options.list(context, job, 2 + 6 * pieces, move |records| readable(&records, pieces, &squares)).await,
+            _ => {
+                options
+                    .list(context, job, readable_bytes(pieces), move |records| readable(&records, pieces, &squares))
+                    .await
+            }
         }
     }
 }
@@ -120,8 +124,12 @@ fn columns(records: &[u8], pieces: usize, squares: &[api::Square]) -> Vec<Column
     (0..pieces).flat_map(of_piece).collect()
 }
 
+fn readable_bytes(pieces: usize) -> usize {
+    2 + 6 * pieces
+}
+
 fn readable(records: &[u8], pieces: usize, squares: &[api::Square]) -> Encoded<api::ListCombinationsResponse> {
-    Encoded::records(records.chunks_exact(pieces), 2 + 6 * pieces, |record: &mut api::Combination, packed| {
+    Encoded::records(records.chunks_exact(pieces), readable_bytes(pieces), |record: &mut api::Combination, packed| {
         record.destinations.clear();
         record.destinations.extend(packed.iter().map(|&square| squares[usize::from(square)]));
     })

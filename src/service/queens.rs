@@ -117,7 +117,7 @@ impl Streaming for api::ListSolutionsRequest {
                 let encode = options.arrow(move |records: Vec<u8>| columns(&records, n));
                 options.list(context, job, n + n.div_ceil(8), encode).await
             }
-            _ => options.list(context, job, 4 + n, move |records| readable(&records, n)).await,
+            _ => options.list(context, job, readable_bytes(n), move |records| readable(&records, n)).await,
         }
     }
 }
@@ -131,8 +131,12 @@ fn columns(records: &[u8], n: usize) -> Vec<Column> {
     (0..n).map(column).collect()
 }
 
+fn readable_bytes(n: usize) -> usize {
+    4 + n
+}
+
 fn readable(records: &[u8], n: usize) -> Encoded<api::ListSolutionsResponse> {
-    Encoded::records(records.chunks_exact(n), 4 + n, |record: &mut api::Solution, packed| {
+    Encoded::records(records.chunks_exact(n), readable_bytes(n), |record: &mut api::Solution, packed| {
         record.columns.clear();
         record.columns.extend(packed.iter().map(|&column| u32::from(column)));
     })

@@ -1,4 +1,4 @@
-//! The port for browsers: JSON, gRPC-Web and origins. `examples/check` tries a real browser and a stock client.
+//! The port for browsers: JSON, gRPC-Web and origins. `examples/web/web.test.js` tries a real browser and a stock client.
 
 use std::{
     io::{Read, Write},

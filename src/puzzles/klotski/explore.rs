@@ -46,6 +46,15 @@ pub struct Reached {
     pub edges: Vec<[CommonCode; 2]>,
 }
 
+impl Reached {
+    /// The edges of each case in turn, which may be none.
+    #[cfg(feature = "grpc")]
+    pub(crate) fn edges_by_case(&self) -> impl ExactSizeIterator<Item = &[[CommonCode; 2]]> {
+        let mut runs = self.edges.chunk_by(|a, b| a[0] == b[0]).peekable();
+        self.codes.iter().map(move |&code| runs.next_if(|run| run[0][0] == code).unwrap_or_default())
+    }
+}
+
 type DepthOf = Box<dyn Fn(Board) -> Option<u16> + Send + Sync>;
 
 /// The cases that one case reaches, found by a breadth-first search.

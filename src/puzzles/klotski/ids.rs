@@ -147,9 +147,9 @@ impl GroupId {
 
     /// The same as `to_string`, at a fraction of the cost.
     pub(crate) fn text(self) -> String {
-        let mut bytes = [0; 32];
-        let len = self.write(&mut bytes);
-        String::from_utf8(bytes[..len].into()).expect("digits and letters are ASCII")
+        let mut text = CaseInfo { group: self, case_id: 0 }.text();
+        text.truncate(text.len() - "-0".len());
+        text
     }
 
     /// Writes the text and gives its length.

@@ -97,7 +97,10 @@ pub fn refusal(http_status: StatusCode, code: Code, message: &str) -> Response<B
 }
 
 fn error(http_status: StatusCode, status: &Status) -> Response<Body> {
-    let detail = |detail: prost_types::Any| json!({ "type": detail.type_url.rsplit('/').next(), "value": BASE64_STANDARD_NO_PAD.encode(detail.value) });
+    let detail = |detail: prost_types::Any| {
+        let name = detail.type_url.rsplit('/').next();
+        json!({ "type": name, "value": BASE64_STANDARD_NO_PAD.encode(detail.value) })
+    };
     let details = tonic_types::Status::decode(status.details()).unwrap_or_default().details;
     let mut error = json!({ "code": code_name(status.code()).to_lowercase(), "message": status.message() });
     if !details.is_empty() {

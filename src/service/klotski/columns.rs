@@ -58,17 +58,14 @@ fn grid_columns(cases: &[CommonCode]) -> [Column; 2] {
     [Column::new("grid", grids), Column::new("cells", FixedSizeListArray::new(cell.into(), 20, Arc::new(shapes), None))]
 }
 
-pub(super) fn of_reached(Reached { codes: cases, distances, edges }: Reached, with_edges: bool) -> Vec<Column> {
+pub(super) fn of_reached(reached: Reached, with_edges: bool) -> Vec<Column> {
     let neighbors = with_edges.then(|| {
-        let mut runs = edges.chunk_by(|a, b| a[0] == b[0]).peekable();
-        let counts = cases.iter().map(|&case| runs.next_if(|run| run[0][0] == case).map_or(0, <[_]>::len));
-        let ends = OffsetBuffer::from_lengths(counts);
-        let values = Arc::new(codes(edges.iter().map(|edge| edge[1])));
-        Column::new(
-            "neighbors",
-            ListArray::new(Field::new_list_field(DataType::Int64, false).into(), ends, values, None),
-        )
+        let neighbor = Field::new_list_field(DataType::Int64, false);
+        let ends = OffsetBuffer::from_lengths(reached.edges_by_case().map(<[_]>::len));
+        let values = Arc::new(codes(reached.edges.iter().map(|edge| edge[1])));
+        Column::new("neighbors", ListArray::new(neighbor.into(), ends, values, None))
     });
-    let columns = [Column::new("common_code", codes(cases)), Column::new("distance", UInt16Array::from(distances))];
+    let distances = UInt16Array::from(reached.distances);
+    let columns = [Column::new("common_code", codes(reached.codes)), Column::new("distance", distances)];
     columns.into_iter().chain(neighbors).collect()
 }

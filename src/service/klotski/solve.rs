@@ -175,13 +175,11 @@ fn packed(reached: Reached) -> Encoded<api::ExploreResponse> {
 }
 
 fn readable(reached: Reached) -> Encoded<api::ExploreResponse> {
-    let mut edges = reached.edges.chunk_by(|a, b| a[0] == b[0]).peekable();
-    let cases = reached.codes.iter().zip(&reached.distances);
-    Encoded::records(cases, 18, |record: &mut api::ReachedCase, (&code, &distance)| {
-        let own_edges = edges.next_if(|edges| edges[0][0] == code).unwrap_or_default();
+    let cases = reached.codes.iter().zip(&reached.distances).zip(reached.edges_by_case());
+    Encoded::records(cases, 18, |record: &mut api::ReachedCase, ((&code, &distance), edges)| {
         write_over(&mut record.common_code, &hex_digits(code.value()));
         record.distance = distance.into();
         record.neighbors.clear();
-        record.neighbors.extend(own_edges.iter().map(|edge| text(edge[1])));
+        record.neighbors.extend(edges.iter().map(|edge| text(edge[1])));
     })
 }
