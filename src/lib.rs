@@ -62,7 +62,7 @@ mod work;
 
 pub use input::ReadError;
 pub use puzzles::*;
-pub use work::{Job, ListJob, Shard, ShardError};
+pub use work::{Job, ListJob, Resources, Shard, ShardError};
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]

@@ -33,6 +33,8 @@ pub enum Purpose {
     Request = 12,
     /// The start of such a request, while it waits for room.
     Waiting = 13,
+    /// What a search takes as it goes. However large that grows, small calls still find room.
+    Search = 14,
     /// What a call cannot go on without.
     Work = 15,
     /// The transport's own needs.
@@ -204,6 +206,11 @@ impl Account {
         activity.set_waiting(is_waiting);
     }
 
+    /// The memory of all its reservations.
+    pub(super) fn held(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
     /// A reservation of nothing yet.
     pub fn reservation(self: &Arc<Self>) -> Reservation {
         Reservation { account: self.clone(), bytes: 0 }
@@ -274,6 +281,11 @@ impl Reservation {
         };
         // Boxed, so that the many futures which never wait stay small.
         Box::pin(account.wait_for(Resource::Memory, attempt)).await
+    }
+
+    /// Takes over another reservation of the same account.
+    pub(super) fn absorb(&mut self, mut other: Self) {
+        self.bytes += std::mem::take(&mut other.bytes);
     }
 
     /// Sets the size to that of memory which exists already, whatever the budget has left.

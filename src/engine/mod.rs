@@ -7,6 +7,7 @@ mod cache;
 mod call;
 mod pool;
 mod reclaim;
+mod search;
 mod slices;
 mod stream;
 mod token;
@@ -19,6 +20,7 @@ use std::{
 pub use budget::{Account, Budget, Purpose, Reservation};
 pub use call::Call;
 pub use reclaim::Resource;
+pub use search::PoolHost;
 pub use slices::{PoolRunner, Slices};
 pub use stream::{Sink, stream};
 pub use token::{Fingerprint, Position, TokenError};

@@ -175,7 +175,7 @@ impl Holder {
     fn new(account: Arc<Account>, resource: Resource) -> Self {
         let activity = *account.activity();
         let amount = match resource {
-            Resource::Memory | Resource::Overhead => account.bytes.load(Relaxed),
+            Resource::Memory | Resource::Overhead => account.held(),
             Resource::Jobs { .. } => activity.has_job.into(),
             Resource::Tables => activity.has_tables.into(),
             Resource::Sockets => matches!(account.owner, Owner::Connection).into(),

@@ -21,6 +21,8 @@ pub(crate) enum Error {
     Invalid { field: String, reason: String },
     #[error("{TOKEN_FIELD}: {0}")]
     Unresumable(TokenError),
+    #[error("the search outgrew its memory: {reached}; to go further, raise the worker's {setting} from {limit_mib}")]
+    Outgrown { reached: String, setting: &'static str, limit_mib: usize },
     #[error(transparent)]
     Engine(#[from] engine::Error),
     #[error(transparent)]
@@ -40,7 +42,7 @@ impl Error {
         use engine::Error::*;
         match self {
             Self::Invalid { .. } => Code::InvalidArgument,
-            Self::Unresumable(_) | Self::Engine(NeverFits { .. }) => Code::FailedPrecondition,
+            Self::Unresumable(_) | Self::Outgrown { .. } | Self::Engine(NeverFits { .. }) => Code::FailedPrecondition,
             Self::Engine(TooManyJobs | NoBufferMemory | NoTableMemory) => Code::ResourceExhausted,
             Self::Engine(Draining | Stalled | GaveWay) => Code::Unavailable,
             Self::Engine(Deadline) => Code::DeadlineExceeded,

@@ -11,6 +11,7 @@ use super::{
     arrow::{self, Column},
     error::InField,
     resume::{REPORT_INTERVAL, fraction, resume, shard},
+    search::with_reports,
     source,
 };
 use crate::{
@@ -124,15 +125,12 @@ impl Options {
         let call = context.call.clone();
         Ok(source(move |sink| async move {
             let runner = PoolRunner { call: call.clone(), record_bytes: record_bytes.max(size_of::<J::Key>()) };
-            let mut taking = call.spawn(sampler.take(runner));
-            let sample = loop {
-                if let Ok(sample) = tokio::time::timeout(REPORT_INTERVAL, &mut taking).await {
-                    break sample??;
-                }
-                let mut page = Encoded::<P>::default();
-                self.complete(&mut page.rest, ListProgress::default(), &span, from);
-                sink.send(page).await?;
+            let no_records = || {
+                let mut page = P::default();
+                self.complete(&mut page, ListProgress::default(), &span, from);
+                page
             };
+            let sample = with_reports(&call, &sink, sampler.take(runner), no_records).await??;
             let slices =
                 Slices::of_list(call.clone(), Map::new(sample, encode), from..span.end, record_bytes, self.limit);
             send(call, slices, span, self, sink).await

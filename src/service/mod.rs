@@ -12,6 +12,7 @@ mod list;
 mod plain_list;
 mod resume;
 mod routes;
+mod search;
 #[cfg(test)]
 mod tests;
 

@@ -7,6 +7,7 @@
 pub(crate) mod job;
 mod pace;
 mod sample;
+mod search;
 mod shard;
 mod table;
 pub(crate) mod tree;
@@ -16,6 +17,8 @@ use std::ops::Range;
 pub use job::{Job, ListJob};
 pub(crate) use pace::{Turn, finish, pause, with_deadline};
 pub(crate) use sample::{Drawable, Random, Runner, SAMPLE_PLAN, Sampler};
+pub use search::Resources;
+pub(crate) use search::{Host, Latest, Memory, NoRoom, Search, Task};
 pub use shard::{Shard, ShardError};
 pub(crate) use table::{Table, TableKey};
 
