@@ -18,6 +18,7 @@ use super::{
 use crate::{
     api::{self, BatchAnswer, BatchItem, EntryError, JsonError, batch_answer::Response, limits::MAX_ID_BYTES},
     client,
+    input::json_error,
 };
 
 /// Answer many small requests, one JSON object a line
@@ -112,7 +113,7 @@ fn parse(line: &str) -> std::result::Result<BatchItem, String> {
         return Err("an array is no item: write one JSON object a line, as jq -c '.[]' does".into());
     }
     let item = api::from_json::<BatchItem>("BatchItem", line.as_bytes()).map_err(|error| match error {
-        JsonError::Syntax(error) => input::json_error(&error),
+        JsonError::Syntax(error) => json_error(&error),
         JsonError::Content { field, reason } if field.is_empty() => reason,
         JsonError::Content { field, reason } => format!("{field}: {reason}"),
     });

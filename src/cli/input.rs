@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::error::{CommandError, Result, file_error, refused};
-use crate::input::{self, MAX_BYTES, ReadError, without_fence};
+use crate::input::{self, MAX_BYTES, ReadError, json_error, without_fence};
 
 /// This also bounds the size of [`Lines::ready`].
 const READ_AHEAD: usize = 1 << 18;
@@ -48,11 +48,6 @@ pub(super) fn text(path: &Path) -> Result<String> {
         return Err(refused("the file is larger than 16 MiB").at(name(path)));
     }
     Ok(without_fence(&text).into())
-}
-
-/// Serde's own words for bad syntax, like "expected ident", do not say what was wanted.
-pub(super) fn json_error(error: &serde_json::Error) -> String {
-    if error.is_data() { error.to_string() } else { format!("this is not valid JSON: {error}") }
 }
 
 /// Parses JSON that this program stored. The version is checked first, since a later one may have other fields.

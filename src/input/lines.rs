@@ -23,7 +23,7 @@ pub(crate) fn without_fence(text: &str) -> &str {
 }
 
 /// Whether the line is a fence and at most the name of a language.
-fn is_fence(line: &str) -> bool {
+pub(crate) fn is_fence(line: &str) -> bool {
     let rest = FENCES.into_iter().find_map(|fence| line.trim().strip_prefix(fence));
     rest.is_some_and(|rest| rest.trim_start_matches(['`', '~', ' ']).bytes().all(|byte| byte.is_ascii_alphabetic()))
 }

@@ -4,7 +4,7 @@ mod lines;
 
 use std::{fmt::Display, io};
 
-pub(crate) use lines::{Lines, MAX_BYTES, without_fence};
+pub(crate) use lines::{Lines, MAX_BYTES, is_fence, without_fence};
 
 /// Why no board was read.
 #[derive(Debug, thiserror::Error)]
@@ -31,4 +31,9 @@ impl ReadError {
     pub(crate) fn at(line: usize, reason: impl Display) -> Self {
         Self::Invalid { line: Some(line), reason: reason.to_string() }
     }
+}
+
+/// Serde's own words for bad syntax, like "expected ident", do not say what was wanted.
+pub(crate) fn json_error(error: &serde_json::Error) -> String {
+    if error.is_data() { error.to_string() } else { format!("this is not valid JSON: {error}") }
 }

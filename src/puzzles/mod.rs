@@ -1,13 +1,16 @@
 //! The five puzzles. Each checks its input once, into a type that cannot hold an invalid value.
 
+pub(crate) mod block_list;
 pub mod blokus;
 mod grid;
 pub mod klotski;
 pub mod moves;
+mod packing;
 pub mod queens;
 pub mod safe_squares;
 #[cfg(test)]
 mod scratch_tests;
+pub mod sliding;
 
 use std::fmt;
 
