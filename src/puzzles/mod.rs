@@ -7,6 +7,7 @@ pub mod klotski;
 pub mod moves;
 mod packing;
 pub mod queens;
+pub mod rush_hour;
 pub mod safe_squares;
 #[cfg(test)]
 mod scratch_tests;

@@ -7,4 +7,5 @@ mod answers;
 mod grids;
 mod labels;
 mod notations;
+mod rush_hour;
 mod samples;

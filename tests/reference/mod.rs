@@ -8,6 +8,7 @@ pub mod blokus;
 pub mod klotski;
 pub mod moves;
 pub mod queens;
+pub mod rush_hour;
 pub mod safe_squares;
 
 use proptest::{
