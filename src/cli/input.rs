@@ -70,7 +70,7 @@ pub(super) fn board<T>(path: &Path, read: impl FnOnce(Input) -> std::result::Res
     read(buffered(open(path)?)).map_err(|error| read_error(&name(path), error))
 }
 
-fn read_error(name: &str, error: ReadError) -> CommandError {
+pub(super) fn read_error(name: &str, error: ReadError) -> CommandError {
     match error {
         ReadError::Io(error) => file_error(name, error),
         ReadError::Invalid { line: Some(_), .. } => refused(format_args!("{name}, {error}")),

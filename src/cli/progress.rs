@@ -15,14 +15,33 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(is_wanted: bool) -> Self {
-        let style = ProgressStyle::with_template("{bar:24} {percent_precise}% {elapsed_precise}{wide_msg}")
-            .expect("the template is valid");
+        Self::with_template(is_wanted, "{bar:24} {percent_precise}% {elapsed_precise}{wide_msg}")
+    }
+
+    /// A line without a bar, since a search does not know how much is left.
+    pub fn of_search(is_wanted: bool) -> Self {
+        Self::with_template(is_wanted, "{elapsed_precise} {wide_msg}")
+    }
+
+    fn with_template(is_wanted: bool, template: &str) -> Self {
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
         let bar = if is_wanted { ProgressBar::new(STEPS) } else { ProgressBar::hidden() };
         Self { bar: bar.with_style(style).with_finish(ProgressFinish::AndClear), start: None }
     }
 
+    fn is_shown(&self) -> bool {
+        !self.bar.is_hidden() && self.bar.elapsed() >= DELAY
+    }
+
+    /// Says where a search stands.
+    pub fn tell(&mut self, message: impl ToString) {
+        if self.is_shown() {
+            self.bar.set_message(message.to_string());
+        }
+    }
+
     pub fn show(&mut self, fraction: f64, records: Option<u64>) {
-        if self.bar.is_hidden() || self.bar.elapsed() < DELAY {
+        if !self.is_shown() {
             return;
         }
         let (since, from) = *self.start.get_or_insert((Instant::now(), fraction));

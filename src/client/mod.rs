@@ -31,6 +31,7 @@
 //! | [`count`](Client::count), [`track`](Client::track) | All workers | Another resumes that part |
 //! | [`list`](Client::list) | All workers; one if it has a limit or a token, or is a sample | Another resumes that part |
 //! | [`stream`](Client::stream) | One worker | An error, once a response has come |
+//! | [`search`](Client::search) | One worker | Another starts it again |
 //! | [`batch`](Client::batch), [`batches`](Client::batches) | A worker for each batch | Another gets the unanswered items |
 //!
 //! Every method must be called within a tokio runtime. Dropping a future or a stream cancels its calls.
@@ -43,6 +44,7 @@ mod list;
 mod methods;
 mod pool;
 mod retry;
+mod search;
 
 use std::{fmt, net::SocketAddr, num::NonZeroUsize, sync::Arc, time::Duration};
 

@@ -15,10 +15,14 @@ fn read<T>(what: ProcessRefreshKind, take: impl FnOnce(&Process) -> T) -> Option
 pub(super) static MEMORY_LIMIT: LazyLock<Option<u64>> = LazyLock::new(|| {
     let limit = read(ProcessRefreshKind::nothing(), Process::cgroup_limits)??.total_memory;
     // A cgroup without a limit reports the machine's memory.
+    (limit < machine_memory()?).then_some(limit)
+});
+
+pub(super) fn machine_memory() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
-    (limit < system.total_memory()).then_some(limit)
-});
+    Some(system.total_memory()).filter(|&bytes| bytes > 0)
+}
 
 #[derive(Default)]
 pub(super) struct Usage {

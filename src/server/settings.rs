@@ -222,9 +222,10 @@ impl Settings {
         load().map_err(|error| Error::Settings(error.to_string()))
     }
 
-    /// The settings of a command's own worker. It has one caller, so its tables may have most of its memory.
+    /// The settings of a command's own worker. It has one caller, so it may use most of the machine's memory, and
+    /// its tables most of that.
     pub(super) fn embedded(threads: Option<NonZeroUsize>) -> Result<Self, Error> {
-        let defaults = Limits::default();
+        let defaults = Limits::within(process::MEMORY_LIMIT.or_else(process::machine_memory));
         let total_mib = defaults.buffer_mib + defaults.table_mib;
         let buffer_mib = (total_mib / 8).max(total_mib.saturating_sub(Limits::MOST_TABLE_MIB)).max(16);
         let load = || {

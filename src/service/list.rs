@@ -26,10 +26,10 @@ const FULL_ENOUGH: usize = 32 * 1024;
 const LONGEST_HOLD: Duration = Duration::from_millis(100);
 
 /// A job whose output is encoded in the turn that makes it.
-struct Map<J: Divisible, T>(J, Box<dyn Fn(J::Output) -> T + Send + Sync>);
+pub(super) struct Map<J: Divisible, T>(J, Box<dyn Fn(J::Output) -> T + Send + Sync>);
 
 impl<J: Divisible, T> Map<J, T> {
-    fn new(job: J, encode: impl Fn(J::Output) -> T + Send + Sync + 'static) -> Arc<Self> {
+    pub fn new(job: J, encode: impl Fn(J::Output) -> T + Send + Sync + 'static) -> Arc<Self> {
         Arc::new(Self(job, Box::new(encode)))
     }
 }

@@ -21,19 +21,20 @@ pub(crate) mod klotski;
 mod moves;
 mod queens;
 mod safe_squares;
+mod sliding;
 
 use bytes::Bytes;
 use prost::Message;
 use serde::{Serialize, de::DeserializeOwned};
 
-use self::{context::Context, plain_list::plain_list};
+use self::{context::Context, error::InField, plain_list::plain_list};
 pub(crate) use self::{
     encoded::{Codec, Encoded},
     error::{Error, PUSHBACK_HEADER},
     json::JsonCall,
     routes::{SERVICE_NAMES, WINDOW_BYTES, routes},
 };
-use crate::{api, engine::Sink};
+use crate::{api, engine::Sink, klotski::Metric};
 
 /// The request of any method.
 trait Request: Message + Default + DeserializeOwned + 'static {
@@ -119,4 +120,12 @@ async fn open<R: Streaming>(request: Bytes, context: &mut Context) -> Result<Sou
 
 fn squares(squares: &[api::Square]) -> Vec<crate::Square> {
     squares.iter().map(Into::into).collect()
+}
+
+fn metric(metric: i32, field: &str) -> Result<Metric, Error> {
+    Ok(match api::Metric::try_from(metric).in_field(field)? {
+        api::Metric::Unspecified | api::Metric::Moves => Metric::Moves,
+        api::Metric::Slides => Metric::Slides,
+        api::Metric::Steps => Metric::Steps,
+    })
 }

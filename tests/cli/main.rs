@@ -26,5 +26,6 @@ mod retries;
 mod safe_squares;
 mod samples;
 mod signals;
+mod sliding;
 mod tls;
 mod workers;

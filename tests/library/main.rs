@@ -1,5 +1,7 @@
 //! The solvers as a library. These tests need no feature of the crate.
 
+#[path = "../puzzles/levels.rs"]
+mod levels;
 #[path = "../reference/mod.rs"]
 mod reference;
 
@@ -9,3 +11,5 @@ mod labels;
 mod notations;
 mod rush_hour;
 mod samples;
+mod sliding;
+mod sliding_notations;

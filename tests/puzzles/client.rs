@@ -56,6 +56,7 @@ join! {
     ListSolutionsResponse { solutions, packed_solutions }
     ListCasesResponse { cases, packed_codes, packed_infos, packed_lengths, packed_grids }
     ExploreResponse { cases, packed_codes, packed_distances, packed_edges }
+    ListPositionsResponse { positions, packed_positions, packed_distances, labels }
     ListGroupsResponse { groups }
     ListPlacementsResponse { placements }
     MarkBoardResponse { rows }

@@ -22,4 +22,5 @@ mod queens;
 mod refusals;
 mod safe_squares;
 mod samples;
+mod sliding;
 mod tokens;

@@ -10,6 +10,7 @@ pub mod moves;
 pub mod queens;
 pub mod rush_hour;
 pub mod safe_squares;
+pub mod sliding;
 
 use proptest::{
     prelude::*,

@@ -9,6 +9,7 @@ mod drain;
 mod memory;
 mod peers;
 mod reports;
+mod searches;
 mod settings;
 mod sharing;
 mod stopping;

@@ -15,7 +15,7 @@ use crate::{
 async fn a_cancelled_call_leaves_the_pool_idle() {
     let worker = Process::start(&[]);
     let wire = Wire::connect(worker.address).await;
-    for call in calls::endless() {
+    for call in calls::endless().into_iter().chain(calls::endless_searches()) {
         let before = worker.busy_seconds();
         let reading = tokio::spawn(wire.start(&call, None).await.finish());
         until(call.method, || worker.busy_seconds() > before + 0.05).await;

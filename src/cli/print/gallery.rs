@@ -38,7 +38,7 @@ impl Gallery {
             self.squares += u64::from(picture.rows * picture.columns);
             check_drawing_size(self.squares)?;
         } else if !picture.moves.is_empty() {
-            return picture.stills().into_iter().try_for_each(|still| self.add(still, text));
+            return picture.stills().try_for_each(|still| self.add(still, text));
         } else if !terminal::fits(&self.waiting, &picture) {
             terminal::write_row(&std::mem::take(&mut self.waiting), self.has_colour, text)?;
         }

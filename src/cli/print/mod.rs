@@ -33,7 +33,7 @@ use super::{
     error::{Result, garbled},
     output::Output,
 };
-use crate::api::{BulkPage, Encoding};
+use crate::api::{ArrowBatch, BulkPage, Encoding};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -141,7 +141,11 @@ impl Printer {
         if !self.format.is_columnar() {
             return self.print_packed(list, &page);
         }
-        self.print_batch(columnar::decode(&page.arrow_mut().take().unwrap_or_default()).map_err(garbled)?)
+        self.print_arrow(&page.arrow_mut().take().unwrap_or_default())
+    }
+
+    pub fn print_arrow(&mut self, arrow: &ArrowBatch) -> Result {
+        self.print_batch(columnar::decode(arrow).map_err(garbled)?)
     }
 
     pub fn print_batch(&mut self, batch: RecordBatch) -> Result {

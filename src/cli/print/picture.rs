@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::tile::{Paint, Tile};
+use super::{
+    check_drawing_size,
+    tile::{Paint, Tile},
+};
 use crate::{
     Square,
     cli::error::{Result, garbled},
@@ -87,16 +90,25 @@ impl Picture {
         Ok(self)
     }
 
-    /// The start, and then the board after each move, with an arrow from where the block was.
-    pub fn stills(mut self) -> Vec<Self> {
-        let moves = std::mem::take(&mut self.moves);
-        let mut stills = vec![self.clone()];
-        for Move { caption, index, tile } in moves {
-            self.tiles[index] = tile.arrived();
-            stills.push(Self { caption, ..self.clone() });
-            self.tiles[index].path.clear();
+    /// The picture, which plays its moves, or else its stills.
+    pub fn played(self, is_still: bool) -> Result<Vec<Self>> {
+        if !is_still {
+            return Ok(vec![self]);
         }
-        stills
+        check_drawing_size(u64::from(self.rows * self.columns) * self.moves.len() as u64)?;
+        Ok(self.stills().collect())
+    }
+
+    /// The start, and then the board after each move, with an arrow from where the block was.
+    pub fn stills(mut self) -> impl Iterator<Item = Self> {
+        let moves = std::mem::take(&mut self.moves);
+        let start = self.clone();
+        [start].into_iter().chain(moves.into_iter().map(move |Move { caption, index, tile }| {
+            self.tiles[index] = tile.arrived();
+            let still = Self { caption, ..self.clone() };
+            self.tiles[index].path.clear();
+            still
+        }))
     }
 
     pub(super) fn row_name(&self, row: u32) -> String {

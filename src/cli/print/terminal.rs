@@ -77,6 +77,7 @@ fn cells(picture: &Picture) -> Vec<Vec<Cell<'_>>> {
                 // Shades tell neighbouring blocks of one colour apart.
                 Paint::Block(colour) if picture.style == Style::Tray => colour.mix(Colour::INK, index % 3 * 7),
                 Paint::Block(colour) => colour,
+                Paint::Wall => Colour::WOOD,
                 Paint::Tint(colour) => colour.pale(),
                 Paint::Badge => Colour::RED,
                 Paint::Figure => cell.fill,

@@ -10,9 +10,13 @@ impl Colour {
     pub const GREEN: Self = Self([44, 145, 100]);
     pub const RED: Self = Self([204, 66, 54]);
     pub const AMBER: Self = Self([240, 180, 60]);
+    pub const PURPLE: Self = Self([132, 94, 178]);
+    pub const TEAL: Self = Self([32, 138, 150]);
     pub const GREY: Self = Self([124, 130, 138]);
     pub(super) const INK: Self = Self([36, 38, 44]);
     pub(super) const WHITE: Self = Self([255, 255, 255]);
+    /// The frame of a board, and its walls.
+    pub(super) const WOOD: Self = Self([110, 84, 62]);
     /// The squares of a board.
     pub(super) const LIGHT: Self = Self([246, 241, 230]);
     pub(super) const DARK: Self = Self([219, 205, 178]);
@@ -37,6 +41,8 @@ impl Colour {
 pub enum Paint {
     /// One solid piece with an outline. In SVG its label is written once, and only in a tray.
     Block(Colour),
+    /// Squares that nothing may enter. A terminal shows the label on each.
+    Wall,
     /// Tinted squares, each with the label.
     Tint(Colour),
     /// The label alone, on each square.

@@ -1,5 +1,7 @@
 //! The commands of the puzzles. Each module has a clap type with a method `run`.
 
+mod block_moves;
+
 use super::{Session, error::Result};
 
 macro_rules! puzzles {
@@ -26,6 +28,7 @@ puzzles! {
     #[command(subcommand)] moves::Moves,
     #[command(subcommand)] queens::Queens,
     #[command(subcommand)] klotski::Klotski,
+    #[command(subcommand)] sliding::Sliding,
     #[command(subcommand)] blokus::Blokus,
     safe_squares::SafeSquares,
 }

@@ -26,6 +26,8 @@ pub enum Error {
     OnGate { label: String, square: Square },
     #[error("blocks '{0}' and '{1}' are of one kind, so they must have the same shape and axis")]
     MixedKind(String, String),
+    #[error("there is no goal: after the start, write a blank line and a grid that shows where some blocks must end")]
+    NoGoal,
 }
 
 /// A search needed more memory than it was given.

@@ -44,13 +44,13 @@ pub(crate) struct Exploration {
 }
 
 /// The positions at one distance.
-pub(crate) struct Reached {
-    pub distance: u32,
+struct Reached {
+    distance: u32,
     level: Arc<Level>,
 }
 
 impl Reached {
-    pub fn count(&self) -> u64 {
+    fn count(&self) -> u64 {
         self.level.len as u64
     }
 }
@@ -68,7 +68,7 @@ impl Exploration {
     }
 
     /// The next level that is kept. It is never empty.
-    pub async fn next(&mut self) -> Result<Option<Reached>, OutOfMemory> {
+    async fn next(&mut self) -> Result<Option<Reached>, OutOfMemory> {
         self.next_level().await.map_err(|NoRoom| self.out_of_memory())
     }
 
@@ -87,11 +87,12 @@ impl Exploration {
         Ok(counts)
     }
 
-    /// A level as a list.
-    pub async fn list(&self, Reached { distance, level }: Reached) -> Result<Positions, OutOfMemory> {
-        let list =
-            Positions::new(&self.engine.run.search, self.classes.clone(), self.engine.moves.fork(), distance, level);
-        list.await.map_err(|NoRoom| self.out_of_memory())
+    /// The next level that is kept, as a list.
+    pub async fn next_list(&mut self) -> Result<Option<Positions>, OutOfMemory> {
+        let Some(Reached { distance, level }) = self.next().await? else { return Ok(None) };
+        let moves = self.engine.moves.fork();
+        let list = Positions::new(&self.engine.run.search, self.classes.clone(), moves, distance, level).await;
+        list.map(Some).map_err(|NoRoom| self.out_of_memory())
     }
 
     fn out_of_memory(&self) -> OutOfMemory {
@@ -193,8 +194,8 @@ impl Puzzle {
     ) -> Result<(), OutOfMemory> {
         resources.run(async |search| {
             let mut exploration = Exploration::new(self, metric, extent, Run::new(search)).await?;
-            while let Some(reached) = exploration.next().await? {
-                if exploration.list(reached).await?.into_positions().try_for_each(&mut visit).is_break() {
+            while let Some(level) = exploration.next_list().await? {
+                if level.into_positions().try_for_each(&mut visit).is_break() {
                     break;
                 }
             }

@@ -6,7 +6,7 @@
 
 use super::classes::Classes;
 
-/// The top bit of every key's first word is set, so that a word of zero can mark a free slot.
+/// The top bit of every word of a key is set, so that a word of zero can mark a free slot.
 pub(super) const MARK: u64 = 1 << 63;
 
 /// Some bits of one word of a key.

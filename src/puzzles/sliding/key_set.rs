@@ -36,7 +36,7 @@ impl KeySet {
         let words = self.words;
         let mut since_pause = 0;
         for keys in lists.flat_map(|keys| keys.chunks(STRETCH * words)) {
-            with_words!(words => insert(&mut self.slots, keys, words, |_, _| ()));
+            insert_all(&mut self.slots, keys, words);
             pause_after(keys, &mut since_pause).await;
         }
     }
@@ -46,14 +46,7 @@ impl KeySet {
         let words = self.words;
         let mut since_pause = 0;
         for keys in lists.flat_map(|keys| keys.chunks(STRETCH * words)) {
-            let mut len = fresh.len();
-            fresh.resize(len + keys.len(), 0);
-            let room = &mut fresh[..];
-            with_words!(words => insert(&mut self.slots, keys, words, |key, is_new| {
-                room[len..len + words].copy_from_slice(key);
-                len += words * usize::from(is_new);
-            }));
-            fresh.truncate(len);
+            append_new(&mut self.slots, keys, words, fresh);
             pause_after(keys, &mut since_pause).await;
         }
     }
@@ -84,6 +77,24 @@ async fn pause_after(keys: &[u64], since_pause: &mut usize) {
     }
 }
 
+// These loops are functions of their own, since the variables of a future do not stay in registers.
+#[inline(never)]
+fn insert_all(slots: &mut [u64], keys: &[u64], words: usize) {
+    with_words!(words => insert(slots, keys, words, |_, _| ()));
+}
+
+#[inline(never)]
+fn append_new(slots: &mut [u64], keys: &[u64], words: usize, fresh: &mut Vec<u64>) {
+    let mut len = fresh.len();
+    fresh.resize(len + keys.len(), 0);
+    let room = &mut fresh[..];
+    with_words!(words => insert(slots, keys, words, |key, is_new| {
+        room[len..len + words].copy_from_slice(key);
+        len += words * usize::from(is_new);
+    }));
+    fresh.truncate(len);
+}
+
 #[inline(always)]
 fn insert(slots: &mut [u64], keys: &[u64], words: usize, mut inserted: impl FnMut(&[u64], bool)) {
     let mask = slots.len() / words - 1;
@@ -104,8 +115,8 @@ fn find(slots: &[u64], mask: usize, key: &[u64]) -> usize {
         let start = (index & mask) * key.len();
         let slot = &slots[start..start + key.len()];
         let difference = slot.iter().zip(key).fold(0, |bits, (word, other)| bits | word ^ other);
-        // A taken slot has its top bit set, which this spreads over a word. So the only branch is for a collision.
-        if difference & (slot[0].cast_signed() >> 63).cast_unsigned() == 0 {
+        // Only a free slot differs from a key in the top bit. So one comparison serves, and only a collision branches.
+        if difference.cast_signed() <= 0 {
             return start;
         }
         index += 1;

@@ -8,8 +8,8 @@ use std::sync::{
 use super::{key::part_of, key_set::KeySet, outbox::Outbox};
 use crate::work::{Memory, NoRoom, Search, pause};
 
-/// What the allocator and its list take for a run of keys, besides the keys.
-const RUN_BYTES: usize = 64;
+/// What a run takes besides its keys. This covers its part and its level too, if it is their only one.
+const RUN_BYTES: usize = 256;
 
 /// A part is merged fastest if its set gets about this many words.
 const PART_WORDS: usize = 1 << 14;

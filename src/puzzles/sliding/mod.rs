@@ -32,7 +32,7 @@ mod solve;
 
 pub(crate) use self::{
     breadth_first::{Progress, Run},
-    explore::{Exploration, Reached},
+    explore::Exploration,
     positions::Positions,
 };
 pub use self::{

@@ -45,7 +45,7 @@ impl Positions {
     ) -> Result<Self, NoRoom> {
         let tasks = level.parts.len().min(search.threads());
         let mut memory = search.memory();
-        memory.add(level.len * size_of::<(u32, u32)>()).await?;
+        memory.add(level.len * size_of::<(u32, u32)>() + moves.bytes()).await?;
         let tickets = Tickets::new(level.parts.len());
         let sorted = search.run((0..tasks).map(|_| sort_parts(level.clone(), tickets.clone(), search.memory()))).await;
         let mut parts: Vec<_> = sorted.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
@@ -58,13 +58,9 @@ impl Positions {
         Ok(Self { classes, moves, distance, level, parts, _memory: memory })
     }
 
-    pub fn record_bytes(&self) -> usize {
-        2 * self.classes.start.len()
-    }
-
     pub(super) fn into_positions(self) -> impl Iterator<Item = Position> {
         let distance = self.distance;
-        let record_bytes = self.record_bytes();
+        let record_bytes = 2 * self.classes.start.len();
         records(self, record_bytes, move |record| Position { distance, blocks: Self::squares(record).collect() })
     }
 

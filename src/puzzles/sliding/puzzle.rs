@@ -158,9 +158,9 @@ impl Puzzle {
         &self.setup
     }
 
-    /// Whether any block has a goal. Without one, every position counts as solved.
-    pub fn has_goal(&self) -> bool {
-        self.is_named.contains(&true)
+    /// Refuses a puzzle in which no block has a goal. Such a puzzle counts as solved, which is seldom what was meant.
+    pub fn check_goal(&self) -> Result<(), Error> {
+        if self.is_named.contains(&true) { Ok(()) } else { Err(Error::NoGoal) }
     }
 }
 

@@ -5,7 +5,10 @@ use super::{
     classes::{Cell, Classes},
     moves::Moves,
 };
-use crate::{Square, work::pause};
+use crate::{
+    Square,
+    work::{Memory, NoRoom, pause},
+};
 
 /// One move of a solution.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +20,13 @@ pub struct Move {
 }
 
 /// `way` begins with the key of the start.
-pub(super) async fn replay(classes: &Classes, metric: Metric, moves: &mut dyn Moves, way: &[Vec<u64>]) -> Vec<Move> {
+pub(super) async fn replay(
+    classes: &Classes,
+    metric: Metric,
+    moves: &mut dyn Moves,
+    way: &[Vec<u64>],
+    mut memory: Memory,
+) -> Result<Vec<Move>, NoRoom> {
     // Unlike a position, this keeps each block in its own slot.
     let mut cells = classes.start.clone();
     let mut solution = Vec::new();
@@ -31,10 +40,12 @@ pub(super) async fn replay(classes: &Classes, metric: Metric, moves: &mut dyn Mo
         let next = candidates.chunks_exact(cells.len()).find_map(|next| move_to(classes, metric, &cells, next));
         let (slot, block, path) = next.expect("each key is one move from the one before");
         cells[slot] = path[path.len() - 1];
+        // Besides the move there are its key, its copy in an answer, and that copy encoded.
+        memory.add(512 + 3 * path.len() * size_of::<Square>()).await?;
         solution.push(Move { block, path: path.into_iter().map(|cell| classes.square(cell)).collect() });
         pause().await;
     }
-    solution
+    Ok(solution)
 }
 
 /// The slot, the block and the path of the move from one position to another, if one move does it.

@@ -135,7 +135,7 @@ impl Puzzle {
                 None => to_any_goal(&mut engine, &start).await?,
             };
             let Some(way) = way else { return Ok(None) };
-            Ok(Some(replay(&classes, metric, &mut *engine.moves, &way).await))
+            replay(&classes, metric, &mut *engine.moves, &way, engine.run.search.memory()).await.map(Some)
         };
         search.await.map_err(|NoRoom| progress.get().into())
     }

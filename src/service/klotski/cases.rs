@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::{columns, metric, pack, pack_codes, tables, write_over};
+use super::{columns, pack, pack_codes, tables, write_over};
 use crate::{
     api::{self, Encoding, count_cases_request, list_cases_request},
     digits::hex_digits,
     engine::MIB,
     klotski::{CaseList, Cases, Difficulty, Scope, Selection, TypeId, UNSOLVABLE, with_slashes},
-    service::{Context, Encoded, Error, Source, Streaming, Unary, count, error::InField, list},
+    service::{Context, Encoded, Error, Source, Streaming, Unary, count, error::InField, list, metric},
     work::{Cursor, Divisible, Slice},
 };
 
@@ -27,7 +27,7 @@ fn selection(
     };
     let api::Difficulty { solvable, min_length, max_length } = difficulty.unwrap_or_default();
     let difficulty = Difficulty::new(solvable, min_length, max_length).in_field("difficulty")?;
-    Ok(Selection { scope, difficulty, metric: metric(metric_number)?, ..Selection::default() })
+    Ok(Selection { scope, difficulty, metric: metric(metric_number, "metric")?, ..Selection::default() })
 }
 
 async fn job(context: &Context, selection: Selection) -> Result<CaseList, Error> {

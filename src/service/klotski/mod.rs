@@ -10,12 +10,12 @@ mod solve;
 use std::{sync::Arc, time::Duration};
 
 use self::notation::{case, layout};
-use super::{Context, Error, error::InField};
+use super::{Context, Error};
 use crate::{
     api,
     digits::hex_digits,
     engine::Engine,
-    klotski::{BlockCounts, CommonCode, Metric, TableKey, Tables},
+    klotski::{BlockCounts, CommonCode, TableKey, Tables},
 };
 
 /// Builds the tables in the background, as far as they fit their budget.
@@ -26,14 +26,6 @@ pub(crate) fn preload(engine: &Arc<Engine>) {
 /// Takes tables from the worker's cache. They stay there for as long as they are held.
 async fn tables(context: &Context, keys: impl IntoIterator<Item = TableKey>) -> Result<Tables, Error> {
     Ok(Tables::holding(context.call.tables(keys).await?))
-}
-
-fn metric(metric: i32) -> Result<Metric, Error> {
-    Ok(match api::Metric::try_from(metric).in_field("metric")? {
-        api::Metric::Unspecified | api::Metric::Moves => Metric::Moves,
-        api::Metric::Slides => Metric::Slides,
-        api::Metric::Steps => Metric::Steps,
-    })
 }
 
 fn blocks(BlockCounts { horizontal, vertical, single }: BlockCounts) -> Option<api::BlockCounts> {

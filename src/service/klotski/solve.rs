@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{case, columns, layout, metric, pack, pack_codes, text, write_over};
+use super::{case, columns, layout, pack, pack_codes, text, write_over};
 use crate::{
     api::{self, Encoding, hint_request, solve_request},
     digits::hex_digits,
@@ -11,7 +11,7 @@ use crate::{
         CommonCode, Exploration, Extent, Goal, LabelledMove, MAX_LABEL_BYTES, Metric, Reached, ShortestPaths, TableKey,
         typed,
     },
-    service::{Context, Encoded, Error, Source, Streaming, Unary, error::InField, list},
+    service::{Context, Encoded, Error, Source, Streaming, Unary, error::InField, list, metric},
     work::TableKey as _,
 };
 
@@ -87,7 +87,7 @@ impl Unary for api::SolveRequest {
 
     async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
         let start = layout(context, self.start.as_ref(), "start").await?;
-        let metric = metric(self.metric)?;
+        let metric = metric(self.metric, "metric")?;
         let goal = goal(context, self.target).await?;
         let paths = shortest_paths(context, start.case(), metric, goal).await?;
         let Some(solution) = paths.solution(self.with_nearest_goals).await else {
@@ -113,7 +113,7 @@ impl Unary for api::HintRequest {
 
     async fn answer(self, context: &mut Context) -> Result<Self::Response, Error> {
         let start = layout(context, self.start.as_ref(), "start").await?;
-        let metric = metric(self.metric)?;
+        let metric = metric(self.metric, "metric")?;
         let target = self.target.map(|target| match target {
             hint_request::Target::GoalCell(cell) => solve_request::Target::GoalCell(cell),
             hint_request::Target::GoalCase(case) => solve_request::Target::GoalCase(case),
@@ -138,7 +138,7 @@ impl Streaming for api::ExploreRequest {
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
         let Self { max_depth, furthest_only, with_edges, limit, .. } = self;
         let start = case(context, self.start.as_ref(), "start").await?;
-        let metric = metric(self.metric)?;
+        let metric = metric(self.metric, "metric")?;
         let mut options = list::Options::unsharded(Encoding::try_from(self.encoding).in_field("encoding")?, limit);
 
         let enough_cases = limit.map(|limit| limit.saturating_add(1));

@@ -74,6 +74,35 @@ pub fn explore_largest_group(encoding: api::Encoding) -> Call {
     Call::new("KlotskiService/Explore", request)
 }
 
+/// Tiles with no solution, and more positions than any memory holds.
+pub const LONG_AND_NARROW: &str = "1,2,3,4,5,6,7,8/9,10,11,12,13,15,14,0";
+
+pub fn sliding(text: &str) -> Option<api::SlidingPuzzle> {
+    Some(api::SlidingPuzzle { form: Some(api::sliding_puzzle::Form::Text(text.into())), ..Default::default() })
+}
+
+pub fn exploration(text: &str) -> Option<api::Exploration> {
+    Some(api::Exploration { puzzle: sliding(text), ..Default::default() })
+}
+
+/// They end only for lack of memory.
+pub fn endless_searches() -> [Call; 3] {
+    let exploration = exploration(LONG_AND_NARROW);
+    let list = api::ListPositionsRequest {
+        exploration: exploration.clone(),
+        limit: None,
+        encoding: api::Encoding::Packed.into(),
+    };
+    [
+        Call::new(
+            "SlidingService/SolveSliding",
+            api::SolveSlidingRequest { puzzle: sliding(LONG_AND_NARROW), metric: 0 },
+        ),
+        Call::new("SlidingService/TrackPositionCount", api::TrackPositionCountRequest { exploration }),
+        Call::new("SlidingService/ListPositions", list),
+    ]
+}
+
 /// One message of a batch that holds the same request many times.
 pub fn batch(request: api::batch_item::Request, items: usize) -> Call {
     let item = api::BatchItem { id: String::new(), request: Some(request) };

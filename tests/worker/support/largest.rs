@@ -42,6 +42,26 @@ fn hardest_with_ids() -> Option<api::Case> {
     block_list("4FEA13400".parse::<puzzled::klotski::CommonCode>().unwrap().blocks().map(block).collect())
 }
 
+fn sliding_board(blocks: Vec<api::SlidingBlock>) -> Option<api::SlidingPuzzle> {
+    let board = api::SlidingBoard { rows: 32, columns: 32, blocks, ..Default::default() };
+    Some(api::SlidingPuzzle { form: Some(api::sliding_puzzle::Form::Board(board)), ..Default::default() })
+}
+
+/// The first steps on the largest board, with the most blocks, each of which is named in the goal.
+fn near_the_most_blocks() -> Option<api::Exploration> {
+    let block = |index: u32| {
+        let square = api::Square { row: index / 16 * 2, column: index % 16 * 2 };
+        api::SlidingBlock {
+            label: format!("{index:64}"),
+            cells: vec![square],
+            goal: Some(square),
+            ..Default::default()
+        }
+    };
+    let puzzle = sliding_board((0..255).map(block).collect());
+    Some(api::Exploration { puzzle, metric: api::Metric::Steps.into(), max_depth: Some(1), keep: 0 })
+}
+
 /// Each one-answer request, with the most copies that a batch of it should hold.
 fn one_answer() -> Vec<(Request, usize)> {
     let describe = |cases| Request::DescribeCases(api::DescribeCasesRequest { cases });
@@ -55,6 +75,7 @@ fn one_answer() -> Vec<(Request, usize)> {
     let moves = |pieces| Request::CountCombinations(api::CountCombinationsRequest { pieces, ..Default::default() });
     let solve = |start, target| api::SolveRequest { start, target, with_nearest_goals: true, ..Default::default() };
     let hint = |start, target| Request::Hint(api::HintRequest { start, target, metric: 0 });
+    let slide = |puzzle| Request::SolveSliding(api::SolveSlidingRequest { puzzle, metric: 0 });
     let solvable = Some(api::Difficulty { solvable: Some(true), ..Default::default() });
     let type_58 = Some(api::count_cases_request::Scope::TypeId(58));
     let lone_singles = (0..256).map(|row| if row % 2 == 0 { "X.".repeat(128) } else { ".".repeat(256) }).collect();
@@ -83,6 +104,11 @@ fn one_answer() -> Vec<(Request, usize)> {
         (hint(hardest_with_ids(), None), 4000),
         (hint(block_list(empty()), None), 1),
         (Request::CountCases(api::CountCasesRequest { scope: type_58, difficulty: solvable, metric: 0 }), 4),
+        (slide(calls::sliding("867/254/301")), 20),
+        (slide(calls::sliding(&"A".repeat(FULL))), 1),
+        (slide(sliding_board(empty())), 1),
+        (slide(sliding_board(vec![api::SlidingBlock { cells: empty()[8..].into(), ..Default::default() }])), 1),
+        (Request::CountPositions(api::CountPositionsRequest { exploration: near_the_most_blocks() }), 4),
         (Request::ListTypes(api::ListTypesRequest {}), 200),
         (Request::DescribeGroup(api::DescribeGroupRequest { group: "x".repeat(FULL) }), 1),
     ]
@@ -99,6 +125,8 @@ fn alone(request: &Request) -> Call {
         Request::ConvertCases(request) => ("KlotskiService/ConvertCases", request.encode_to_vec()),
         Request::Solve(request) => ("KlotskiService/Solve", request.encode_to_vec()),
         Request::Hint(request) => ("KlotskiService/Hint", request.encode_to_vec()),
+        Request::SolveSliding(request) => ("SlidingService/SolveSliding", request.encode_to_vec()),
+        Request::CountPositions(request) => ("SlidingService/CountPositions", request.encode_to_vec()),
         Request::ValidateBoard(request) => ("BlokusService/ValidateBoard", request.encode_to_vec()),
         Request::CountSafeSquares(request) => ("SafeSquaresService/CountSafeSquares", request.encode_to_vec()),
     };

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::{CHARACTER, Colour, LINE, Picture, SQUARE, Style};
 
 const FRAME: u32 = 8;
-const WOOD: Colour = Colour([110, 84, 62]);
+const WOOD: Colour = Colour::WOOD;
 
 /// The room around the squares: above, right, below and left.
 pub(super) fn borders(picture: &Picture) -> [u32; 4] {

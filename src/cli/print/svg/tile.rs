@@ -60,6 +60,21 @@ fn areas(tile: &Tile) -> Vec<Area> {
     Area::of(tile).map_or_else(|| tile.cells.iter().flat_map(from).filter(is_inside).collect(), |whole| vec![whole])
 }
 
+/// The sides of a tile's cells that no other of its cells is on, as path data.
+fn edges(tile: &Tile) -> String {
+    let sides = |&Square { row, column }: &Square| {
+        let [x, y] = [column * SQUARE, row * SQUARE];
+        [
+            (Square::new(row.wrapping_sub(1), column), format!("M{x} {y}h{SQUARE}")),
+            (Square::new(row, column.wrapping_sub(1)), format!("M{x} {y}v{SQUARE}")),
+            (Square::new(row, column + 1), format!("M{} {y}v{SQUARE}", x + SQUARE)),
+            (Square::new(row + 1, column), format!("M{x} {}h{SQUARE}", y + SQUARE)),
+        ]
+    };
+    let outer = tile.cells.iter().flat_map(sides).filter(|(beyond, _)| tile.cells.binary_search(beyond).is_err());
+    outer.map(|(_, side)| side).collect()
+}
+
 /// Where a tile has its label and its arrow: all of it if it is a rectangle, and otherwise its middle cell.
 fn core(tile: &Tile) -> Area {
     Area::of(tile).unwrap_or(Area::square(tile.cells[tile.cells.len() / 2]))
@@ -85,6 +100,10 @@ pub(super) fn write(tile: &Tile, style: Style, out: &mut impl Write) -> io::Resu
             let studs: String = squares().map(|square| square.outline(2 * INSET)).collect();
             write!(out, r#"<path d="{studs}" fill="{}"/>"#, fill.mix(Colour::WHITE, 18))
         }
+        // The stroke joins a wall to the frame.
+        Paint::Wall => {
+            write!(out, r#"<path d="{}" fill="{1}" stroke="{1}" stroke-width="4"/>"#, shape(0), Colour::WOOD)
+        }
         Paint::Tint(colour) => {
             let shape: String = squares().map(|square| square.outline(1)).collect();
             write!(out, r#"<path d="{shape}" fill="{}"/>"#, colour.pale())?;
@@ -97,7 +116,10 @@ pub(super) fn write(tile: &Tile, style: Style, out: &mut impl Write) -> io::Resu
             write_label(&tile.label, square, Colour::RED, out)
         }),
         Paint::Frame => {
-            let frame = format!(r#"<path d="{}" fill="none" stroke-width="2.5""#, shape(2));
+            let frame = format!(
+                r#"<path d="{}" fill="none" stroke-width="2.5""#,
+                Area::of(tile).map_or_else(|| edges(tile), |area| area.outline(2))
+            );
             write!(out, r##"{frame} stroke="#fff"/>{frame} stroke="{}" stroke-dasharray="5 4"/>"##, Colour::INK)
         }
     }

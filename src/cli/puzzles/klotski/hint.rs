@@ -5,12 +5,7 @@ use std::io::{self, Write};
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    describe,
-    moves::{Move, Row},
-    notation::WrittenCase,
-    problem::Problem,
-};
+use super::{Move, Row, describe, notation::WrittenCase, problem::Problem};
 use crate::{
     api::{self, hint_request::Target},
     cli::{
@@ -47,7 +42,7 @@ impl Hint {
         let response = client.call(request).await?;
         let is_solvable = response.solvable;
         let start = if is_solvable && session.format.is_drawing() { Some(layout(&client, start).await?) } else { None };
-        printer.print_last(BestMoves { moves: Move::all(&response.moves)?, response, problem, start })?;
+        printer.print_last(BestMoves { moves: super::moves(&response.moves)?, response, problem, start })?;
         if is_solvable { Ok(()) } else { Err(CommandError::No) }
     }
 }
@@ -89,7 +84,7 @@ impl Record for BestMoves {
     ];
 
     fn write_text(&self, text: &mut Vec<u8>) -> io::Result<()> {
-        writeln!(text, "{}", self.problem.headline(self.response.length))?;
+        writeln!(text, "{}", self.problem.metric.headline(self.response.length))?;
         self.moves.iter().try_for_each(|next| writeln!(text, "{next}"))
     }
 
@@ -101,7 +96,7 @@ impl Record for BestMoves {
     }
 
     fn pictures(&self) -> Result<Vec<Picture>> {
-        let headline = self.problem.headline(self.response.length);
+        let headline = self.problem.metric.headline(self.response.length);
         let Some(start) = &self.start else { return Ok(vec![Picture::message(headline)]) };
         if self.moves.is_empty() {
             return Ok(vec![self.problem.picture(start, headline)]);

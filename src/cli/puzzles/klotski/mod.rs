@@ -6,14 +6,16 @@ mod describe;
 mod explore;
 mod groups;
 mod hint;
-mod moves;
 mod notation;
 mod problem;
 mod solve;
 
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 
-use super::without_prefix;
+use super::{
+    block_moves::{Metric, Move, Row},
+    without_prefix,
+};
 use crate::{
     Square, api,
     cli::{
@@ -59,20 +61,12 @@ impl Klotski {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Metric {
-    /// One block slid along any path
-    Moves = api::Metric::Moves as isize,
-    /// One block slid in a straight line
-    Slides = api::Metric::Slides as isize,
-    /// One block slid one cell
-    Steps = api::Metric::Steps as isize,
-}
-
-impl Metric {
-    fn name(self) -> String {
-        without_prefix(api::Metric::try_from(self as i32).unwrap_or_default().as_str_name()).to_lowercase()
-    }
+fn moves(answers: &[api::BlockMove]) -> Result<Vec<Move>> {
+    let read = |answer: &api::BlockMove| {
+        let shape = without_prefix(answer.shape().as_str_name()).to_lowercase();
+        Move::new(&answer.label, Some(shape), answer.path.iter().copied().map(problem::square))
+    };
+    answers.iter().map(read).collect()
 }
 
 /// Draws a case from its packed common code.

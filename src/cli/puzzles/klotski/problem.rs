@@ -43,11 +43,6 @@ impl Problem {
         Ok((self.start.read()?, goal))
     }
 
-    /// The first line of an answer. An unsolvable case has no length.
-    pub fn headline(&self, length: Option<u32>) -> String {
-        length.map_or("unsolvable".into(), |length| format!("{length} {}", self.metric.name()))
-    }
-
     /// Draws a board, and shows where its 2×2 has to go.
     pub fn picture(&self, layout: &Layout, caption: String) -> Picture {
         let mut picture = picture(layout, caption);

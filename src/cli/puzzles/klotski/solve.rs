@@ -5,11 +5,7 @@ use std::io::{self, Write};
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    moves::{Move, Row},
-    problem::Problem,
-    squares,
-};
+use super::{Move, Row, problem::Problem, squares};
 use crate::{
     api::{self, solve_request::Target},
     cli::{
@@ -77,14 +73,14 @@ impl Solution {
         let cases: Vec<CommonCode> =
             response.cases.iter().map(|case| case.parse().map_err(garbled)).collect::<Result<_>>()?;
         let start = cases.first().map(|&case| written.unwrap_or_else(|| case.into()));
-        let moves = [None].into_iter().chain(Move::all(&response.moves)?.into_iter().map(Some));
+        let moves = [None].into_iter().chain(super::moves(&response.moves)?.into_iter().map(Some));
         let step = |((number, moved), case): (_, &CommonCode)| Row { number, moved, case: case.to_string() };
         let steps = (0..).zip(moves).zip(&cases).map(step).collect();
         Ok(Self { response, command, start, cases, steps })
     }
 
     fn headline(&self) -> String {
-        self.command.problem.headline(self.response.length)
+        self.command.problem.metric.headline(self.response.length)
     }
 }
 
@@ -132,10 +128,7 @@ impl Record for Solution {
 
     fn pictures(&self) -> Result<Vec<Picture>> {
         let Some(start) = &self.start else { return Ok(vec![Picture::message(self.headline())]) };
-        let moves = self.steps.iter().filter_map(|Row { number, moved, .. }| {
-            moved.as_ref().map(|moved| (format!("{number}: {}", moved.label), moved.path.as_slice()))
-        });
-        let picture = self.command.problem.picture(start, self.headline()).with_moves(moves)?;
-        Ok(if self.command.still { picture.stills() } else { vec![picture] })
+        let moves = self.steps.iter().filter_map(|step| Some(step.moved.as_ref()?.captioned(step.number)));
+        self.command.problem.picture(start, self.headline()).with_moves(moves)?.played(self.command.still)
     }
 }

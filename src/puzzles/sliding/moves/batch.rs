@@ -6,15 +6,43 @@ use super::tables::Tables;
 use crate::puzzles::sliding::{
     bits::Bits,
     classes::{Cell, Image},
-    key::{MARK, with_words},
+    key::{Field, MARK, with_words},
 };
 
 /// One block's move in one position of a batch.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Slide {
-    pub position: u16,
-    pub from: Cell,
-    pub to: Cell,
+pub(super) struct Slide(u32);
+
+impl Slide {
+    /// The most positions that it can tell apart.
+    pub const POSITIONS: usize = 1 << 8;
+    const CELL_BITS: u32 = 12;
+
+    #[inline(always)]
+    pub fn new(position: usize, from: Cell, to: Cell) -> Self {
+        Self(position as u32 | u32::from(from) << 8 | u32::from(to) << (8 + Self::CELL_BITS))
+    }
+
+    #[inline(always)]
+    pub fn position(self) -> usize {
+        self.0 as usize % Self::POSITIONS
+    }
+
+    #[inline(always)]
+    pub fn from(self) -> Cell {
+        (self.0 >> 8) as Cell % (1 << Self::CELL_BITS)
+    }
+
+    #[inline(always)]
+    pub fn to(self) -> Cell {
+        (self.0 >> (8 + Self::CELL_BITS)) as Cell
+    }
+
+    /// The same with a target, which it must not have yet.
+    #[inline(always)]
+    pub fn with_to(self, to: Cell) -> Self {
+        Self(self.0 | Self::new(0, 0, to).0)
+    }
 }
 
 /// Each vector has an entry for each position.
@@ -56,7 +84,7 @@ impl<const N: usize> Batch<N> {
         self.keys.resize(self.left.len() * words, MARK);
         for (table, firsts) in tables.classes.iter().zip(&self.firsts) {
             with_words!(words => for (key, &firsts) in self.keys.chunks_exact_mut(words).zip(firsts) {
-                table.encode(firsts, key);
+                encode(&table.fields, &table.numbers, firsts, key);
             });
         }
         if let Some((class, field)) = tables.filler {
@@ -109,25 +137,86 @@ impl<const N: usize> Batch<N> {
     /// Writes the key that each slide of a class's block leads to.
     #[inline(always)]
     pub fn apply(&self, level: Level, tables: &Tables<N>, class: usize, slides: &[Slide], keys: &mut [u64]) {
-        let table = &tables.classes[class];
-        let firsts = &self.firsts[class][..];
-        let is_filler = tables.is_filler(class);
-        let filler = tables.filler.map(|(class, field)| (&self.firsts[class][..], field));
-        let shape = table.shape;
         let words = tables.words;
-        with_words!(words => for (key, &Slide { position, from, to }) in keys.chunks_exact_mut(words).zip(slides) {
-            let position = usize::from(position);
-            key.copy_from_slice(&self.keys[position * words..][..words]);
-            let firsts = firsts[position] ^ Bits::cell(from) ^ Bits::cell(to);
-            table.encode(firsts, key);
-            if let Some((singles, field)) = filler {
-                let left = self.left[position];
-                field.set(key, match is_filler {
-                    true => firsts.gather(level, left),
-                    false => singles[position].gather(level, left ^ shape << from ^ shape << to),
-                });
+        let table = &tables.classes[class];
+        let len = self.left.len();
+        let firsts = &self.firsts[class][..len];
+        let moved = |slide: Slide| firsts[slide.position()] ^ Bits::cell(slide.from()) ^ Bits::cell(slide.to());
+        let left = &self.left[..];
+        let shape = table.shape;
+        let numbers = &table.numbers[..];
+        let keys_of = Keys { before: &self.keys, slides, words };
+        match (&table.fields[..], tables.filler) {
+            ([], Some((_, field))) => {
+                return keys_of.write(
+                    keys,
+                    #[inline(always)]
+                    |slide, key| field.set(key, moved(slide).gather(level, left[slide.position()])),
+                );
             }
+            (&[field], _) => keys_of.write(
+                keys,
+                #[inline(always)]
+                |slide, key| field.set(key, numbers[usize::from(slide.to())].into()),
+            ),
+            (&[a, b], _) => keys_of.write(
+                keys,
+                #[inline(always)]
+                |slide, key| encode(&[a, b], numbers, moved(slide), key),
+            ),
+            (&[a, b, c], _) => keys_of.write(
+                keys,
+                #[inline(always)]
+                |slide, key| encode(&[a, b, c], numbers, moved(slide), key),
+            ),
+            (fields, _) => keys_of.write(
+                keys,
+                #[inline(always)]
+                |slide, key| encode(fields, numbers, moved(slide), key),
+            ),
+        }
+        if let Some((filler, field)) = tables.filler {
+            let singles = &self.firsts[filler][..len];
+            with_words!(words => for (key, slide) in keys.chunks_exact_mut(words).zip(slides) {
+                let left = left[slide.position()] ^ shape << slide.from() ^ shape << slide.to();
+                field.set(key, singles[slide.position()].gather(level, left));
+            });
+        }
+    }
+}
+
+/// Slides, with the keys of the positions that they start from.
+struct Keys<'a> {
+    before: &'a [u64],
+    slides: &'a [Slide],
+    words: usize,
+}
+
+impl Keys<'_> {
+    /// Writes the key that each slide starts from, as `change` leaves it.
+    #[inline(always)]
+    fn write(self, keys: &mut [u64], change: impl Fn(Slide, &mut [u64])) {
+        let Self { before, slides, words } = self;
+        if words == 1 {
+            for (key, &slide) in keys.iter_mut().zip(slides) {
+                let mut word = [before[slide.position()]];
+                change(slide, &mut word);
+                *key = word[0];
+            }
+            return;
+        }
+        with_words!(words => for (key, &slide) in keys.chunks_exact_mut(words).zip(slides) {
+            key.copy_from_slice(&before[slide.position() * words..][..words]);
+            change(slide, key);
         });
+    }
+}
+
+/// Writes the fields of a class, given the number of each of its places.
+#[inline(always)]
+fn encode<const N: usize>(fields: &[Field], numbers: &[u16], mut firsts: Bits<N>, key: &mut [u64]) {
+    for field in fields {
+        field.set(key, numbers[usize::from(firsts.pop())].into());
     }
 }
 

@@ -40,28 +40,45 @@ struct Choices<const N: usize> {
 }
 
 impl<const N: usize> Choices<N> {
-    /// Drops those that have no cell left. Each is copied whether it stays or not, to save a branch.
+    /// Gives each position that has any of these cells a slide.
     #[inline(always)]
-    fn drop_spent(&mut self) {
-        let len = self.cells.len();
-        let slides = &mut self.slides[..len];
-        let cells = &mut self.cells[..len];
+    fn of_positions(&mut self) {
+        let cells = &mut self.cells[..];
+        self.slides.resize(cells.len(), Slide::default());
+        let slides = &mut self.slides[..cells.len()];
         let mut kept = 0;
-        for index in 0..len {
-            slides[kept] = slides[index];
-            cells[kept] = cells[index];
-            kept += usize::from(!cells[index].is_empty());
+        for position in 0..cells.len() {
+            // Each is written whether it stays or not, to save a branch.
+            slides[kept] = Slide::new(position, 0, 0);
+            cells[kept] = cells[position];
+            kept += usize::from(!cells[position].is_empty());
         }
-        self.slides.truncate(kept);
-        self.cells.truncate(kept);
+        self.truncate(kept);
     }
 
-    /// Appends each slide with its next cell.
+    /// Appends each slide with its next cell, and drops those that have no more.
     #[inline(always)]
     fn choose(&mut self, chosen: &mut Vec<Slide>) {
-        chosen
-            .extend(self.slides.iter().zip(&mut self.cells).map(|(&slide, cells)| Slide { to: cells.pop(), ..slide }));
-        self.drop_spent();
+        let cells = &mut self.cells[..];
+        let slides = &mut self.slides[..cells.len()];
+        let start = chosen.len();
+        chosen.resize(start + cells.len(), Slide::default());
+        let mut kept = 0;
+        for (index, chosen) in (0..cells.len()).zip(&mut chosen[start..]) {
+            let slide = slides[index];
+            let mut rest = cells[index];
+            *chosen = slide.with_to(rest.pop());
+            slides[kept] = slide;
+            cells[kept] = rest;
+            kept += usize::from(!rest.is_empty());
+        }
+        self.truncate(kept);
+    }
+
+    #[inline(always)]
+    fn truncate(&mut self, len: usize) {
+        self.slides.truncate(len);
+        self.cells.truncate(len);
     }
 }
 
@@ -69,7 +86,7 @@ impl<const N: usize> Generator<N> {
     pub fn new(tables: Arc<Tables<N>>) -> Self {
         let blocks: usize = tables.classes.iter().map(|table| table.count).sum();
         Self {
-            capacity: (BATCH_WORDS / (blocks * N)).clamp(1, 256),
+            capacity: (BATCH_WORDS / (blocks * N)).clamp(1, Slide::POSITIONS),
             batch: Batch::new(&tables),
             mirrored: Batch::new(&tables),
             empty: Vec::new(),
@@ -104,25 +121,24 @@ impl<const N: usize> Generator<N> {
         let Self { choices, slides, scratch: [first, second], empty, .. } = self;
         let table = &self.tables.classes[self.class];
         find_movable(table, &self.batch.firsts[self.class], empty, &mut choices.cells, first);
-        choices.slides.clear();
-        choices.slides.extend((0..empty.len() as u16).map(|position| Slide { position, from: 0, to: 0 }));
-        choices.drop_spent();
+        choices.of_positions();
         slides.clear();
         while !choices.cells.is_empty() {
             choices.choose(slides);
         }
-        choices.slides.extend(slides.iter().map(|&slide| Slide { from: slide.to, ..slide }));
+        choices.slides.extend(slides.iter().map(|slide| Slide::new(slide.position(), slide.to(), 0)));
 
         let [free, fits] = [first, second];
         free.clear();
-        free.extend(choices.slides.iter().map(|slide| empty[usize::from(slide.position)] | table.shape << slide.from));
+        let (empty, shape) = (&empty[..], table.shape);
+        free.extend(choices.slides.iter().map(|slide| empty[slide.position()] | shape << slide.from()));
         fits.clone_from(free);
         for &offset in &table.offsets[1..] {
             update(fits, free, |fits, free| fits & free >> offset);
         }
         let sources = free;
         sources.clear();
-        sources.extend(choices.slides.iter().map(|slide| Bits::cell(slide.from)));
+        sources.extend(choices.slides.iter().map(|slide| Bits::cell(slide.from())));
         choices.cells.clone_from(sources);
         find_reach(&self.tables, table, fits, sources, &mut choices.cells);
     }
@@ -144,8 +160,8 @@ impl<const N: usize> Generator<N> {
         let goal = tables.classes[self.class].goal;
         let mut arrivals = Vec::new();
         if !goal.is_empty() {
-            for (index, &Slide { position, from, to }) in self.slides.iter().enumerate() {
-                if goal.has(to) && !goal.has(from) && self.unmet_goals(position.into()) == 1 {
+            for (index, slide) in self.slides.iter().enumerate() {
+                if goal.has(slide.to()) && !goal.has(slide.from()) && self.unmet_goals(slide.position()) == 1 {
                     arrivals.push(index);
                 }
             }
@@ -153,8 +169,9 @@ impl<const N: usize> Generator<N> {
 
         if let Some(images) = &tables.mirror {
             let image = &images[self.class];
-            for Slide { from, to, .. } in &mut self.slides {
-                [*from, *to] = [image.cells[usize::from(*from)], image.cells[usize::from(*to)]];
+            let cells = &image.cells[..];
+            for slide in &mut self.slides {
+                *slide = Slide::new(slide.position(), cells[usize::from(slide.from())], cells[usize::from(slide.to())]);
             }
             self.mirrored_keys.resize(keys.len(), 0);
             self.mirrored.apply(level, tables, image.class, &self.slides, &mut self.mirrored_keys);

@@ -92,12 +92,4 @@ impl<const N: usize> Table<N> {
             numbers,
         }
     }
-
-    /// Writes the class's fields.
-    #[inline(always)]
-    pub fn encode(&self, mut firsts: Bits<N>, key: &mut [u64]) {
-        for field in &self.fields {
-            field.set(key, self.numbers[usize::from(firsts.pop())].into());
-        }
-    }
 }
