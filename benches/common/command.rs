@@ -60,3 +60,7 @@ pub fn report(command: &mut Command, input: &str) -> Sample {
 pub fn print_report(Sample { answer, seconds, .. }: Sample) {
     println!("{answer} {seconds} {}", memory(std::process::id(), "VmHWM"));
 }
+
+pub fn first_number(output: &str) -> u64 {
+    output.split_whitespace().next().unwrap().parse().unwrap()
+}

@@ -96,3 +96,15 @@ impl ChessBoard {
         Some(api::ChessBoard { rows: self.rows, columns: self.columns, queens, knights, pawns, ..Default::default() })
     }
 }
+
+pub fn sliding(text: &str) -> Option<api::SlidingPuzzle> {
+    Some(api::SlidingPuzzle { form: Some(api::sliding_puzzle::Form::Text(text.into())), ..Default::default() })
+}
+
+pub fn exploration(text: &str) -> Option<api::Exploration> {
+    Some(api::Exploration { puzzle: sliding(text), ..Default::default() })
+}
+
+/// The two boards of Project Euler 766, with 208 and 2,613,742 positions.
+pub const EULER_EXAMPLE: &str = "AAB./ACD./EFGH";
+pub const EULER: &str = ".AABCC/.ABBCD/EFKKMD/GHKKMN/IJLLNN";

@@ -34,6 +34,7 @@ impl Unary {
             MovesService: CountCombinations;
             QueensService: CountSolutions;
             KlotskiService: CountCases ListTypes DescribeGroup DescribeCases ConvertCases Solve Hint;
+            SlidingService: SolveSliding CountPositions;
             BlokusService: ValidateBoard;
             SafeSquaresService: CountSafeSquares;
         }
@@ -97,6 +98,8 @@ pub fn figure(answer: &Answer) -> u64 {
         }
         Answer::Solve(answer) => answer.moves.len() as u64,
         Answer::Hint(answer) => answer.length().into(),
+        Answer::SolveSliding(answer) => answer.moves.len() as u64,
+        Answer::CountPositions(answer) => answer.count,
         Answer::ValidateBoard(answer) => (answer.pieces.len() + answer.violations.len()) as u64,
         Answer::CountSafeSquares(answer) => answer.count,
         Answer::Error(error) => panic!("an item failed: {}", error.message),

@@ -3,16 +3,18 @@
 use std::{cell::LazyCell, hint::black_box, rc::Rc, sync::LazyLock};
 
 use puzzled::{
+    Resources,
     api::{self, count_cases_request, solve_request::Target},
     blokus,
     klotski::{CaseInfo, CommonCode, Difficulty, Goal, Metric, Scope, Selection, Tables, TypeId},
-    moves, queens,
+    moves, queens, sliding,
 };
 
 use crate::{
     Build, LIBRARY, Row, Run,
     common::{
-        inputs::{CLASSIC, ChessBoard, api_case, blokus_rows, pieces, random_cases},
+        command::first_number,
+        inputs::{self, CLASSIC, ChessBoard, EULER, EULER_EXAMPLE, api_case, blokus_rows, pieces, random_cases},
         questions::{Question, ask, ask_all, figure},
     },
 };
@@ -21,6 +23,9 @@ pub static TABLES: LazyLock<Tables> = LazyLock::new(Tables::default);
 
 /// Copies of a small question in one batch.
 const BATCH: usize = 2000;
+
+const PENNANT: &str = "AABB/AACC/DE../FGHH/FGII\n\n..../..../..../AA../AA..";
+const FIFTEEN: &str = "5 1 7 3/9 2 11 4/0 14 15 8/6 13 12 10";
 
 struct Feature {
     name: String,
@@ -44,6 +49,8 @@ pub fn rows() -> Vec<Row> {
         [klotski_convert(1), klotski_convert(262_144)],
         [klotski_solve(CLASSIC, None), klotski_solve("4FEA13400", Some(14))],
         [klotski_hint(CLASSIC, None), klotski_hint("4FEA13400", Some(14))],
+        [sliding_solve("Pennant", PENNANT), sliding_solve("15 tiles", FIFTEEN)],
+        [sliding_count(EULER_EXAMPLE), sliding_count(EULER)],
         [blokus_check(20), blokus_check(256)],
         [safe_squares(8, 6), safe_squares(1000, 30_000)],
     ];
@@ -102,10 +109,6 @@ fn output(build: &Build, arguments: &str, input: &str) -> String {
 fn plain(arguments: String, question: Question, library: impl Fn() -> u64 + 'static) -> Feature {
     let command = Some(Invocation(arguments.clone(), String::new(), first_number));
     Feature { name: arguments, library: Rc::new(library), question, command }
-}
-
-fn first_number(output: &str) -> u64 {
-    output.split_whitespace().next().unwrap().parse().unwrap()
 }
 
 fn moves_count(position: &str) -> Feature {
@@ -178,6 +181,30 @@ fn klotski_convert(cases: usize) -> Feature {
     });
     let library = Rc::new(move || TABLES.infos(&codes).iter().map(|info| u64::from(info.case_id)).sum());
     Feature { name: format!("klotski code to info, {cases} at once"), library, question, command: None }
+}
+
+pub fn sliding_puzzle(text: &str) -> sliding::Puzzle {
+    sliding::Puzzle::new(sliding::Setup::read(text).unwrap()).unwrap()
+}
+
+fn sliding_solve(name: &str, text: &'static str) -> Feature {
+    let solve = move || sliding_puzzle(text).solve(Metric::Moves, Resources::default()).unwrap().unwrap();
+    Feature {
+        name: format!("sliding solve, {name}"),
+        question: Question::SolveSliding(api::SolveSlidingRequest { puzzle: inputs::sliding(text), metric: 0 }),
+        command: Some(Invocation("sliding solve --input -".into(), text.into(), first_number)),
+        library: Rc::new(move || solve().len() as u64),
+    }
+}
+
+fn sliding_count(text: &'static str) -> Feature {
+    let count = move || sliding_puzzle(text).count(Metric::Moves, Default::default(), Resources::default()).unwrap();
+    Feature {
+        name: format!("sliding explore --count, {text}"),
+        question: Question::CountPositions(api::CountPositionsRequest { exploration: inputs::exploration(text) }),
+        command: Some(Invocation("sliding explore --count --input -".into(), text.into(), first_number)),
+        library: Rc::new(move || count().iter().map(|(_, count)| count).sum()),
+    }
 }
 
 fn blokus_check(side: i32) -> Feature {

@@ -1,7 +1,7 @@
 //! The features that give a list. Every run must give as many records as the library. Once, untimed, the records
 //! themselves are compared too, except in the command's text formats, Arrow and Parquet, where rows are counted.
 
-use std::{cell::OnceCell, hint::black_box, rc::Rc};
+use std::{cell::OnceCell, hint::black_box, ops::ControlFlow, rc::Rc};
 
 use arrow_buffer::Buffer;
 use arrow_ipc::reader::StreamDecoder;
@@ -13,16 +13,16 @@ use puzzled::{
     api::{self, BulkPage, Encoding, list_cases_request},
     blokus,
     klotski::{CommonCode, Exploration, Extent, Metric, Scope, Selection, TypeId},
-    moves, queens,
+    moves, queens, sliding,
 };
 use sha2::{Digest, Sha256};
 
 use crate::{
     Build, LIBRARY, Row, Run,
-    answers::TABLES,
+    answers::{TABLES, sliding_puzzle},
     common::{
         client::{LIST_CASES, LIST_COMBINATIONS, LIST_SOLUTIONS, decode, encode},
-        inputs::{CLASSIC, ChessBoard, api_case, blokus_rows, pieces},
+        inputs::{CLASSIC, ChessBoard, EULER, EULER_EXAMPLE, api_case, blokus_rows, exploration, pieces},
     },
 };
 
@@ -75,6 +75,8 @@ pub fn rows() -> Vec<Row> {
         klotski_groups(164),
         klotski_explore(CLASSIC, 3),
         klotski_explore("4FEA13400", 999),
+        sliding_explore(EULER_EXAMPLE),
+        sliding_explore(EULER),
         blokus_placements(14, 0),
         blokus_placements(20, 6),
         safe_squares_marked(8, 6),
@@ -134,8 +136,20 @@ impl Feature {
 
     /// A call in the Arrow encoding, and the command that the feature is named after as Arrow and as Parquet.
     fn with_arrow<R: BulkPage>(self, method: &'static str, request: impl Message) -> Self {
+        let arguments = self.name.clone();
+        self.with_arrow_of::<R>(method, request, &arguments, "")
+    }
+
+    /// The same for any command, with its input.
+    fn with_arrow_of<R: BulkPage>(
+        self,
+        method: &'static str,
+        request: impl Message,
+        arguments: &str,
+        input: &'static str,
+    ) -> Self {
         let request = encode(&request);
-        let [arrow, parquet] = ["arrow", "parquet"].map(|format| format!("{} --format {format}", self.name));
+        let [arrow, parquet] = ["arrow", "parquet"].map(|format| format!("{arguments} --format {format}"));
         self.with("gRPC, Arrow", move |build, received| {
             received.digest = None;
             build.client.call(method, [request.clone()], |response| {
@@ -147,11 +161,11 @@ impl Feature {
         .with("command, Arrow", move |build, received| {
             received.digest = None;
             let mut decoder = StreamDecoder::new();
-            build.command(&arrow, "", |bytes| received.records += arrow_rows(&mut decoder, bytes));
+            build.command(&arrow, input, |bytes| received.records += arrow_rows(&mut decoder, bytes));
         })
         .with("command, Parquet", move |build, received| {
             let mut file = Vec::new();
-            build.command(&parquet, "", |bytes| file.extend(bytes));
+            build.command(&parquet, input, |bytes| file.extend(bytes));
             let footer = ParquetMetaDataReader::new().parse_and_finish(&Bytes::from(file)).unwrap();
             *received = Received { records: footer.file_metadata().num_rows() as u64, digest: None };
         })
@@ -312,6 +326,31 @@ fn klotski_explore(start: &'static str, depth: u32) -> Feature {
         .with_calls("KlotskiService/Explore", BOTH_ENCODINGS, request, read)
         .with_arrow::<api::ExploreResponse>("KlotskiService/Explore", request(ARROW))
         .with_text(&arguments, "", &TEXT_FORMATS)
+}
+
+fn sliding_explore(text: &'static str) -> Feature {
+    const METHOD: &str = "SlidingService/ListPositions";
+    const ARGUMENTS: &str = "sliding explore --input -";
+    let record_len = 2 * sliding_puzzle(text).setup().blocks.len();
+    let library = move |received: &mut Received| {
+        let visit = |position: sliding::Position| {
+            received.add(1, || {
+                Vec::from_iter(black_box(position).blocks.iter().flat_map(|at| [at.row as u8, at.column as u8]))
+            });
+            ControlFlow::Continue(())
+        };
+        sliding_puzzle(text).explore(Metric::Moves, Default::default(), Default::default(), visit).unwrap();
+    };
+    let request = |encoding| api::ListPositionsRequest { exploration: exploration(text), limit: None, encoding };
+    let read = move |page: api::ListPositionsResponse, received: &mut Received| {
+        received.add_packed(&page.packed_positions, record_len);
+        let firsts = page.positions.iter().flat_map(|position| &position.blocks);
+        received.add(page.positions.len(), || Vec::from_iter(firsts.flat_map(|at| [at.row as u8, at.column as u8])));
+    };
+    Feature::new(format!("sliding explore, {text}"), library)
+        .with_calls(METHOD, BOTH_ENCODINGS, request, read)
+        .with_arrow_of::<api::ListPositionsResponse>(METHOD, request(ARROW), ARGUMENTS, text)
+        .with_text(ARGUMENTS, text, &TEXT_FORMATS)
 }
 
 fn blokus_placements(side: i32, turns: usize) -> Feature {

@@ -18,6 +18,7 @@ mod peers;
 mod queens;
 mod row;
 mod shortcuts;
+mod sliding;
 mod threads;
 
 use common::{Filter, Process, Sample, client::Client};
@@ -28,7 +29,8 @@ fn main() {
 
 fn benchmark(filter: &Filter) {
     row::print_header();
-    let sections = [klotski::rows, queens::rows, moves::rows, batch::rows, shortcuts::rows, threads::rows];
+    let sections =
+        [klotski::rows, sliding::rows, queens::rows, moves::rows, batch::rows, shortcuts::rows, threads::rows];
     sections.into_iter().flat_map(|rows| rows()).for_each(|row| row.measure(filter));
 }
 

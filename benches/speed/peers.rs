@@ -6,6 +6,7 @@
 //! |---|---|---|
 //! | `PEER_QUEENS_COUNTER`, `PEER_QUEENS_BACKTRACKER` | `N` | the number of solutions, found on all cores |
 //! | `PEER_MOVES` | `REPEATS queen 4 4 rook 1 2 …`, 1-based | the count; the seconds are of all repeats |
+//! | `PEER_SLIDING` | `THREADS`, with a Jimslide file on standard input | the fewest moves |
 //! | `PEER_KLOTSKI` | a task, with common codes on standard input, one a line | below |
 //!
 //! | Klotski task | Timed, on one thread | Answer |
@@ -30,6 +31,7 @@ pub struct Peer {
 }
 
 pub const KLOTSKI: Peer = Peer { name: "dnomd343/klotski", variable: "PEER_KLOTSKI" };
+pub const SLIDING: Peer = Peer { name: "Xuth/js2", variable: "PEER_SLIDING" };
 pub const QUEENS_COUNTER: Peer = Peer { name: "EvgenyKluev/N-Queens-Count-Sol", variable: "PEER_QUEENS_COUNTER" };
 pub const QUEENS_BACKTRACKER: Peer = Peer { name: "sudden6/m-queens, counting", variable: "PEER_QUEENS_BACKTRACKER" };
 pub const MOVES: Peer = Peer { name: "EFanZh/LeetCode", variable: "PEER_MOVES" };

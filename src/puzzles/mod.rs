@@ -1,4 +1,4 @@
-//! The five puzzles. Each checks its input once, into a type that cannot hold an invalid value.
+//! The puzzles. Each checks its input once, into a type that cannot hold an invalid value.
 
 pub(crate) mod block_list;
 pub mod blokus;

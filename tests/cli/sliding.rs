@@ -53,7 +53,7 @@ fn exploring_counts_and_lists() {
     assert_eq!(run_on("sliding explore -f packed", "A.").bytes(), [0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0]);
 
     let arrow = run_on("sliding explore -f arrow", example).bytes();
-    let batches = arrow_ipc::reader::FileReader::try_new(std::io::Cursor::new(arrow), None).unwrap();
+    let batches = arrow_ipc::reader::StreamReader::try_new(std::io::Cursor::new(arrow), None).unwrap();
     assert_eq!(batches.map(|batch| batch.unwrap().num_rows()).sum::<usize>(), 208);
 }
 

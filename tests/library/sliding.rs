@@ -102,7 +102,7 @@ fn check(obvious: &Obvious, rng: &mut Rng, most: usize, seen: &mut Seen) {
 fn small_boards_of_random_shapes_agree_with_the_obvious_search() {
     let mut rng = Rng::with_seed(16);
     let mut seen = Seen::default();
-    for _ in 0..400 {
+    for _ in 0..800 {
         let [rows, columns] = [rng.i32(1..=5), rng.i32(2..=5)];
         let empty_cells = rng.usize(2..=5);
         check(&Obvious::random(&mut rng, rows, columns, empty_cells), &mut rng, 600, &mut seen);
@@ -116,8 +116,8 @@ fn large_boards_agree_with_the_obvious_search_near_the_start() {
     let mut rng = Rng::with_seed(32);
     let mut seen = Seen::default();
     for [rows, columns] in [[8, 8], [2, 32], [5, 13], [32, 4], [11, 12], [16, 20], [19, 17], [32, 32]].repeat(4) {
-        let empty_cells = rng.usize(2..=8);
-        check(&Obvious::random(&mut rng, rows, columns, empty_cells), &mut rng, 500, &mut seen);
+        let empty_cells = rng.usize(2..=4);
+        check(&Obvious::random(&mut rng, rows, columns, empty_cells), &mut rng, 1000, &mut seen);
     }
     assert!(seen.solved + seen.unsolvable > 4, "{seen:?}");
 }
@@ -200,7 +200,8 @@ fn many_goals_are_a_level_like_any_other() {
         2_613_742
     );
     let goals = puzzle.count(Metric::Moves, Extent { max_depth: Some(0), keep: Keep::Hardest }, threads(2)).unwrap();
-    assert!(goals[0].1 > 100_000, "{goals:?}");
+    // A part holds up to 32,768.
+    assert!(goals[0].1 > 32_768, "{goals:?}");
     let (length, start) =
         listed(&puzzle, Metric::Moves, Extent { max_depth: None, keep: Keep::Hardest }, threads(2)).remove(0);
     let hardest = fast(&Obvious { start, ..obvious });

@@ -21,24 +21,6 @@ fn length(text: &str) -> Option<usize> {
     Some(read(text).unwrap().solve(Metric::Moves, Resources::default()).unwrap()?.len())
 }
 
-/// Each block is a type of its own.
-fn jimslide(puzzle: &reference::sliding::Puzzle) -> String {
-    let pair = |(row, column): reference::Square| format!("({column}, {row})");
-    let mut lines =
-        vec!["! a comment".into(), format!("XSize: {}\nysize: {}\nbigmem: 4000000000", puzzle.columns, puzzle.rows)];
-    lines.extend(puzzle.goal.iter().map(|&(block, first)| format!("win: {} {}", block + 1, pair(first))));
-    lines.extend(puzzle.walls.iter().map(|&wall| format!("wall: {}", pair(wall))));
-    for (block, (shape, &first)) in puzzle.shapes.iter().zip(&puzzle.start).enumerate() {
-        lines.push(format!(
-            "piece: {} {}; ! its shape",
-            block + 1,
-            shape.iter().copied().map(pair).collect::<String>()
-        ));
-        lines.push(format!("  put: {} {} '{}'", block + 1, pair(first), label(block)));
-    }
-    lines.join("\n")
-}
-
 #[test]
 fn a_random_puzzle_is_the_same_in_every_form() {
     let mut rng = Rng::with_seed(7);
@@ -73,7 +55,9 @@ fn a_random_puzzle_is_the_same_in_every_form() {
         forms.iter().for_each(|form| assert_eq!(setup(form), clean, "{form}"));
 
         if puzzle.gates.is_empty() {
-            let mut read = setup(&jimslide(&puzzle));
+            let file = reference::sliding::Puzzle { by_shape: false, ..puzzle }.jimslide();
+            let mut read =
+                setup(&format!("! A comment.\nBigMem: 4000000000\n{}", file.replace(")\n", "); ! Another.\n  ")));
             read.blocks.sort_by_key(|block| block.cells[0]);
             read.blocks.iter_mut().for_each(|block| block.kind.clear());
             assert_eq!(read, clean);
@@ -147,6 +131,8 @@ fn a_refusal_names_the_cell_or_the_label() {
         ("AAB\n\nCC.\n\n.AA\n\n...", "blank lines part the text into 4 grids"),
         ("AAB   ...\nCC.   .AA", "'...' at (0,1) is no label"),
         ("AA B\nAA C", "it has spaces and no empty cell"),
+        ("A,B,\nC,.,", "the blank at (0,2) may be an empty cell like '.', or no cell"),
+        (r#"["AAB", "C."]"#, "row 1 (from 0) has 2 cells, but row 0 has 3"),
         ("../..", "there are 0 blocks"),
         (&wide, "the board has 1 rows and 33 columns, but each must be 1 to 32"),
         (&crowded, "there are 256 blocks, but there must be 1 to 255"),

@@ -42,7 +42,7 @@ async fn run(client: &Client, messages: Vec<Vec<BatchItem>>) -> (Vec<BatchAnswer
 }
 
 /// The replies to one message of items without ids.
-async fn replies(client: &Client, requests: impl IntoIterator<Item = Asked>) -> Vec<Reply> {
+pub async fn replies(client: &Client, requests: impl IntoIterator<Item = Asked>) -> Vec<Reply> {
     let (answers, failure) = run(client, vec![requests.into_iter().map(|request| item("", request)).collect()]).await;
     assert!(failure.is_none(), "{failure:?}");
     answers.into_iter().map(|answer| answer.response.unwrap()).collect()
@@ -76,6 +76,8 @@ async fn by_itself(client: &Client, request: Asked) -> Reply {
         ConvertCases,
         Solve,
         Hint,
+        SolveSliding,
+        CountPositions,
         ValidateBoard,
         CountSafeSquares
     );
@@ -123,6 +125,8 @@ fn bad_items() -> Vec<Asked> {
         Asked::DescribeCases(DescribeCasesRequest { cases: vec![Case::default(); 5001] }),
         Asked::ConvertCases(Default::default()),
         Asked::Solve(Default::default()),
+        Asked::SolveSliding(Default::default()),
+        Asked::CountPositions(Default::default()),
         Asked::ValidateBoard(Default::default()),
         Asked::CountSafeSquares(Default::default()),
     ]

@@ -1,4 +1,4 @@
-//! The answers of the five puzzles, through gRPC on real sockets. They are held to published figures and
+//! The answers of the puzzles, through gRPC on real sockets. They are held to published figures and
 //! to the obvious solvers of `tests/reference`, on seeded random inputs.
 
 #[path = "../common/mod.rs"]

@@ -11,6 +11,7 @@ use puzzled::api::{self, batch_answer::Response, batch_item::Request, sliding_pu
 use tonic::Streaming;
 
 use crate::{
+    batch::replies,
     client::{Client, assert_entry_invalid, assert_limited, from_api, message, to_api},
     reference::{
         klotski::METRICS,
@@ -51,17 +52,6 @@ async fn last<R>(mut responses: Streaming<R>) -> R {
         last = Some(response);
     }
     last.unwrap()
-}
-
-async fn batch(client: &Client, requests: impl IntoIterator<Item = Request>) -> Vec<Response> {
-    let items: Vec<_> =
-        requests.into_iter().map(|request| BatchItem { id: String::new(), request: Some(request) }).collect();
-    let mut responses = client.ask(RunBatchRequest { items }).await;
-    let mut answers = Vec::new();
-    while let Some(response) = responses.message().await.unwrap() {
-        answers.extend(response.answers.into_iter().map(|answer| answer.response.unwrap()));
-    }
-    answers
 }
 
 #[tokio::test]
@@ -112,7 +102,7 @@ async fn every_method_agrees_with_the_obvious_search() {
             assert!(levels[*distance as usize].iter().any(|other| anonymous(&kinds, other) == position));
         }
 
-        let answers = batch(&client, [Request::SolveSliding(solve), Request::CountPositions(count)]).await;
+        let answers = replies(&client, [Request::SolveSliding(solve), Request::CountPositions(count)]).await;
         assert_eq!(answers, [Response::SolveSliding(solution), Response::CountPositions(counted)]);
     }
     assert!(moves > 50, "{moves}");
@@ -169,7 +159,7 @@ async fn every_encoding_has_the_same_positions_on_any_threads() {
 async fn a_batch_refuses_a_large_search_and_goes_on() {
     let count = |puzzle| Request::CountPositions(CountPositionsRequest { exploration: exploration(puzzle) });
     let solve = Request::SolveSliding(SolveSlidingRequest { puzzle: text("21345/67890"), metric: 0 });
-    let answers = batch(&Client::start(), [count("12345/67890"), solve, count(EIGHT)]).await;
+    let answers = replies(&Client::start(), [count("12345/67890"), solve, count(EIGHT)]).await;
     let [Response::Error(first), Response::Error(second), Response::CountPositions(third)] = &answers[..] else {
         panic!("{answers:?}")
     };
@@ -196,7 +186,8 @@ async fn a_bad_request_names_its_field() {
     let valid = message!(SlidingBoard { "rows": 1, "columns": 3, "gates": [{ "column": 2 }], "blocks": [
         { "label": "a", "cells": [{}], "goal": { "column": 1 } }, { "label": "b", "cells": [{ "column": 1 }] },
     ] });
-    let spoilers: [(fn(&mut SlidingBoard), &str, &str); _] = [
+    type Spoil = fn(&mut SlidingBoard);
+    let spoilers: [(Spoil, &str, &str); _] = [
         (|board| board.rows = 0, "", "0 rows and 3 columns"),
         (|board| board.blocks[1].label.clear(), "", "must have 1 to 64 bytes"),
         (|board| board.blocks[1].cells.clear(), "", "block 'b' has no cells"),

@@ -162,6 +162,26 @@ impl Puzzle {
         self.grids().map(|rows| rows.iter().map(|row| row.concat() + "\n").collect::<String>()).join("\n")
     }
 
+    /// As a Jimslide file, which has no gates and no axes.
+    pub fn jimslide(&self) -> String {
+        let pair = |(row, column): Square| format!("({column},{row})");
+        let kinds = self.kinds();
+        let mut text = format!("xsize: {}\nysize: {}\n", self.columns, self.rows);
+        text.extend(self.walls.iter().map(|&wall| format!("wall: {}\n", pair(wall))));
+        for (block, &kind) in kinds.iter().enumerate() {
+            if block == kind {
+                text += &format!(
+                    "piece: {} {}\n",
+                    kind + 1,
+                    String::from_iter(self.shapes[block].iter().copied().map(pair))
+                );
+            }
+            text += &format!("put: {} {} '{}'\n", kind + 1, pair(self.start[block]), label(block));
+        }
+        text.extend(self.goal.iter().map(|&(block, first)| format!("win: {} {}\n", kinds[block] + 1, pair(first))));
+        text
+    }
+
     /// Reads what `text` writes, if the labels are the letters from A.
     pub fn parse(text: &str) -> Self {
         let (start, goal) = text.split_once("\n\n").unwrap_or((text, ""));
@@ -231,24 +251,24 @@ impl Puzzle {
             }
         }
 
-        let mut walk = |puzzle: &Self, mut position: Position| {
-            for _ in 0..rng.usize(..40).min(2000 / position.len().pow(2) + 1) {
-                position = rng.choice(puzzle.next_positions(&position, Metric::Moves)).unwrap_or(position);
-            }
-            position
-        };
-        // The mirror image is where the walk begins, so for a symmetric board that is the goal.
-        let first = puzzle.start.clone();
-        puzzle.start = walk(&puzzle, first.clone());
-        let named = [1, 2, 2, first.len()][rng.usize(..4)].min(first.len());
-        puzzle.goal = first.into_iter().enumerate().take(named).collect();
+        // The goal is where a random walk to the start began.
+        let mut goal: Vec<_> = puzzle.start.iter().copied().enumerate().collect();
+        for _ in 0..rng.usize(..if goal.len() < 20 { 40 } else { 8 }) {
+            puzzle.start = rng.choice(puzzle.next_positions(&puzzle.start, Metric::Moves)).unwrap_or(puzzle.start);
+        }
+        if !is_symmetric {
+            goal.sort_by_key(|&(block, first)| puzzle.start[block] == first);
+        }
+        goal.truncate([1, 2, 2, goal.len()][rng.usize(..4)]);
         if rng.u8(..3) == 0 {
-            let others: HashSet<_> = puzzle.goal[1..].iter().flat_map(|&(block, at)| puzzle.cells(block, at)).collect();
+            let others: HashSet<_> = goal[1..].iter().flat_map(|&(block, first)| puzzle.cells(block, first)).collect();
             let is_open =
                 |cell| on_board(cell, rows, columns) && !puzzle.walls.contains(&cell) && !others.contains(&cell);
-            let places: Vec<_> = squares(rows, columns).filter(|&first| puzzle.cells(0, first).all(is_open)).collect();
-            puzzle.goal[0].1 = rng.choice(places).unwrap();
+            let places = squares(rows, columns).filter(|&first| puzzle.cells(goal[0].0, first).all(is_open));
+            goal[0].1 = rng.choice(Vec::from_iter(places)).unwrap();
         }
+        goal.sort();
+        puzzle.goal = goal;
         puzzle
     }
 }

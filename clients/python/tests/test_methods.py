@@ -79,6 +79,22 @@ def test_klotski_filters(client):
     assert client.klotski.hint(hardest["common_code"][0])["length"] == 93
 
 
+def test_sliding(client):
+    moves = [{"label": "B", "path": [(0, 1), (0, 2)]}]
+    assert client.sliding.solve("AB.\n\n..A") == {"solvable": False, "length": None, "moves": []}
+    assert client.sliding.solve("AB.\n\n..A", by_shape=True)["moves"] == moves
+    block = {"label": "B", "cells": [(0, 1)], "goal": (0, 2), "axis": "horizontal"}
+    solution = client.sliding.solve({"rows": 1, "columns": 3, "blocks": [block]}, metric="steps")
+    assert has_keys(solution, types.SlidingSolution) and solution["moves"] == moves
+    assert [each["length"] for each in client.batch("solve_sliding", [{"puzzle": "1203"}])] == [1]
+
+    count = client.sliding.count("123/450", keep="furthest")
+    assert count == {"count": 1, "distances": [{"distance": 21, "count": 1}]}
+    assert client.sliding.explore("123/450").read_all().shape == (360, 11)
+    first = client.sliding.explore(".A", limit=1).read_all()
+    assert first.to_pylist() == [{"distance": 0, "A_row": 0, "A_column": 1}]
+
+
 def test_a_batch_keeps_its_order_and_its_errors(client):
     sides = [6, 99, -1, 8] * 600
     answers = list(client.batch("count_solutions", ({"n": n} for n in sides)))
@@ -98,6 +114,8 @@ def test_a_batch_keeps_its_order_and_its_errors(client):
         (lambda client: client.klotski.cases(with_lenght=True), "with_lenght"),
         (lambda client: client.klotski.cases(type_id=1, group="169-0u"), "group"),
         (lambda client: client.klotski.solve("1A9BF"), "start.grid"),
+        (lambda client: client.sliding.solve("A.\n\n.B"), "puzzle.text"),
+        (lambda client: client.sliding.count("A.", keep="all"), "exploration.keep"),
         (lambda client: client.blokus.check("X./.X"), "rows"),
         (lambda client: client.batch("list_cases", [{}]), "method"),
         (lambda client: client.queens.count(8, placed=[{3, 0}]), "placed[0]"),

@@ -147,9 +147,13 @@ class Job:
         advance: Callable[[Any], object],
         *,
         can_resume: bool = True,
+        restarts: bool = False,
         before_retry: Callable[[], object] = lambda: None,
     ) -> Iterator[Any]:
-        """`advance` moves the request past a response, and says whether that was the last."""
+        """`advance` moves the request past a response, and says whether that was the last.
+
+        If each try `restarts` the work, a response does not give the call more time for tries.
+        """
         failing_since = None
         delay = FIRST_DELAY
         may_retry = True
@@ -159,8 +163,9 @@ class Job:
             try:
                 with closing(self.attempt(request, turn)) as responses:
                     for response in responses:
-                        failing_since = None
-                        delay = FIRST_DELAY
+                        if not restarts:
+                            failing_since = None
+                            delay = FIRST_DELAY
                         may_retry = can_resume
                         is_finished = bool(advance(response))
                         yield response

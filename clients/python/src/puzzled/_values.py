@@ -23,6 +23,8 @@ def fill(target: Any, value: Any, path: str) -> None:
     descriptor = target.DESCRIPTOR
     if descriptor.name == "Case":
         value = case(value)
+    if descriptor.name == "SlidingPuzzle":
+        value = sliding_puzzle(value)
     if not isinstance(value, Mapping):
         names = [field.name for field in descriptor.fields]
         if (
@@ -80,6 +82,12 @@ def case(value: Any) -> Mapping[str, Any]:
             return notation
         case _:
             return {"block_list": {"blocks": value}}
+
+
+def sliding_puzzle(value: Any) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        return {"text": value}
+    return {"board": value} if "blocks" in value else value
 
 
 @cache

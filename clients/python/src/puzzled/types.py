@@ -17,6 +17,9 @@ type Case = int | str | Sequence[tuple[str, Shape, Square]] | Mapping[str, Any]
 """A common code, as a number or nine hex digits; a grid; blocks, each with an id, a shape and a
 position; or another notation by its name, like `{"info": "169-0u-7472"}`."""
 
+type SlidingPuzzle = str | Mapping[str, Any]
+"""Text in any form that the command reads, or the fields of the API's `SlidingBoard`."""
+
 
 class ListOptions(TypedDict, total=False):
     limit: int
@@ -46,6 +49,17 @@ class Goal(TypedDict, total=False):
     goal_case: Case
 
 
+class Rules(TypedDict, total=False):
+    metric: Metric
+    along_axis: bool
+    by_shape: bool
+
+
+class Extent(Rules, total=False):
+    max_depth: int
+    keep: Literal["furthest", "hardest"]
+
+
 class ChessPieces(TypedDict, total=False):
     queens: Sequence[Square]
     rooks: Sequence[Square]
@@ -71,6 +85,27 @@ class Hint(TypedDict):
 class Solution(Hint):
     cases: list[str]
     nearest_goals: list[str]
+
+
+class SlidingMove(TypedDict):
+    label: str
+    path: list[Square]
+
+
+class SlidingSolution(TypedDict):
+    solvable: bool
+    length: int | None
+    moves: list[SlidingMove]
+
+
+class DistanceCount(TypedDict):
+    distance: int
+    count: int
+
+
+class PositionCount(TypedDict):
+    count: int
+    distances: list[DistanceCount]
 
 
 class BlockCounts(TypedDict):

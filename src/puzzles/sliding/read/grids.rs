@@ -40,6 +40,12 @@ pub(super) fn read_pair(start: &str, goal: Option<&str>) -> Result<Setup, ReadEr
             for an empty cell, or commas between cells";
         return Err(in_grid("the start")(reason.into()));
     }
+    if let Some((square, _)) = start_cells.iter().find(|&(_, label)| label == BLANK && start_cells.has(empty)) {
+        let reason = format!(
+            "the blank at {square} may be an empty cell like '{empty}', or no cell: write '{empty}' or remove it"
+        );
+        return Err(in_grid("the start")(reason));
+    }
     let mut setup = start_cells.setup(empty);
     match goal {
         Some(goal) => {
@@ -91,8 +97,12 @@ impl Cells {
         }
         let reader =
             Reader { row_separator: None, columns: start.map_or(0, |start| start.columns), max_cells: 2 * MAX_CELLS };
-        let grid =
-            reader.read(text, |grid| check_size(grid, start).map_err(Reason)).map_err(|Reason(reason)| reason)?;
+        let check = |grid: &Grid| {
+            check_size(grid, start)?;
+            // Otherwise a list with a fault in it would be read as a row whose first label is a bracket.
+            if is_list(grid.label(0)) { Err("a bracket is no label".into()) } else { Ok(()) }
+        };
+        let grid = reader.read(text, |grid| check(grid).map_err(Reason)).map_err(|Reason(reason)| reason)?;
         let labels: Vec<String> = (0..grid.cells()).map(|cell| grid.label(cell).into()).collect();
         let cells = Self { columns: grid.cells() / grid.row_lengths().len(), labels };
         let is_run_of_cells = |label: &str| label.len() > 1 && label.contains(['.', '-']);
@@ -164,6 +174,10 @@ fn check_size(grid: &Grid, start: Option<&Cells>) -> Result<(), String> {
     let columns = grid.row_lengths().next().ok_or("it has no cells")?;
     if let Some((row, length)) = grid.row_lengths().enumerate().find(|&(_, length)| length != columns) {
         return Err(format!("row {row} (from 0) has {length} cells, but row 0 has {columns}"));
+    }
+    // Any rows at all could be taken for a single column of long labels.
+    if columns == 1 && (0..grid.cells()).any(|cell| grid.label(cell).chars().count() > 1) {
+        return Err("a grid of one column must have labels of one character".into());
     }
     let rows = grid.row_lengths().len();
     match start.filter(|start| (start.rows(), start.columns) != (rows, columns)) {
