@@ -6,7 +6,7 @@ use super::{
     Square,
     klotski::{Scope, Selection, Tables, TypeId},
     moves::{Kind, Piece, Position},
-    queens::Board,
+    queens::{Board, RegionBoard},
 };
 use crate::work::{Cursor, Divisible, SLICE_BYTES, Shard, finish, with_deadline};
 
@@ -44,6 +44,16 @@ fn queens_take_no_more_memory_than_they_claim() {
     for board in free.into_iter().chain(others.map(Result::unwrap)) {
         assert_within_claim(|| board.divisible_count(Shard::WHOLE).unwrap(), 1, 0);
         assert_list_within_claim(|| board.divisible_list(), board.n());
+    }
+}
+
+#[test]
+fn queens_with_regions_take_no_more_memory_than_they_claim() {
+    for n in [1, 6, 11, 18, 32] {
+        let rows_as_regions: Vec<_> = (0..n).map(|row| vec![row; n]).collect();
+        let board = || RegionBoard::new(format!("{rows_as_regions:?}").parse().unwrap(), &[], &[]).unwrap();
+        assert_within_claim(|| board().divisible_count(Shard::WHOLE), 1, 0);
+        assert_within_claim(|| board().divisible_list(), 10_000, n);
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Random(SplitMix64);
 
 impl Random {
     /// Each `stream` of a seed is unrelated to the others, so any thread can make any draw.
-    fn new(seed: u64, stream: u64) -> Self {
+    pub fn new(seed: u64, stream: u64) -> Self {
         let mix = |number| SplitMix64::seed_from_u64(number).next_u64();
         Self(SplitMix64::seed_from_u64(mix(mix(seed).wrapping_add(stream))))
     }
@@ -37,6 +37,13 @@ impl Random {
     #[inline]
     pub fn below(&mut self, bound: u64) -> u64 {
         ((u128::from(self.0.next_u64()) * u128::from(bound)) >> 64) as u64
+    }
+
+    /// Puts items in random order.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in 1..items.len() {
+            items.swap(last, self.below(last as u64 + 1) as usize);
+        }
     }
 }
 

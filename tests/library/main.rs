@@ -9,6 +9,8 @@ mod answers;
 mod grids;
 mod labels;
 mod notations;
+mod queens_regions;
+mod queens_solving;
 mod rush_hour;
 mod samples;
 mod sliding;

@@ -51,3 +51,57 @@ fn quarter_turn(solution: &[u8]) -> Vec<u8> {
     }
     turned
 }
+
+/// Whether these columns, one for each row, are a solution. It takes time in proportion to their number.
+pub fn is_solution(columns: &[u32]) -> bool {
+    let n = columns.len();
+    let mut seen = [vec![false; 2 * n], vec![false; 2 * n], vec![false; 2 * n]];
+    columns.iter().map(|&column| column as usize).enumerate().all(|(row, column)| {
+        let is_new = |(seen, line): (&mut Vec<bool>, usize)| !std::mem::replace(&mut seen[line], true);
+        column < n && seen.iter_mut().zip([column, row + column, n + row - column]).all(is_new)
+    })
+}
+
+/// Whether two queens may not both stand under LinkedIn's rules. `regions` has the label of each cell.
+pub fn clashes(regions: &[Vec<u8>], a: Square, b: Square) -> bool {
+    let region = |(row, column): Square| regions[row as usize][column as usize];
+    let touch = (a.0 - b.0).abs() <= 1 && (a.1 - b.1).abs() <= 1;
+    a != b && (a.0 == b.0 || a.1 == b.1 || touch || region(a) == region(b))
+}
+
+/// Every solution under LinkedIn's rules, in order.
+pub fn region_solutions(regions: &[Vec<u8>], placed: &[Square], forbidden: &[Square]) -> Vec<Vec<u8>> {
+    let mut boards: Vec<Vec<Square>> = vec![Vec::new()];
+    for row in 0..regions.len() as i32 {
+        let squares =
+            (0..regions.len() as i32).map(|column| (row, column)).filter(|square| !forbidden.contains(square));
+        let mut longer = Vec::new();
+        for queens in &boards {
+            let fits = |&square: &Square| !queens.iter().chain(placed).any(|&queen| clashes(regions, queen, square));
+            longer.extend(squares.clone().filter(fits).map(|square| [&queens[..], &[square]].concat()));
+        }
+        boards = longer;
+    }
+    boards.iter().map(|queens| queens.iter().map(|&(_, column)| column as u8).collect()).collect()
+}
+
+/// Regions that grow at random from n cells, as a level editor's do. With `queens`, they grow from those.
+pub fn random_regions(rng: &mut fastrand::Rng, n: i32, queens: Option<&[u32]>) -> Vec<Vec<u8>> {
+    let mut cells = match queens {
+        Some(columns) => (0..).zip(columns.iter().map(|&column| column as i32)).collect(),
+        None => super::random_squares(rng, n, n, n as usize),
+    };
+    let mut regions = vec![vec![u8::MAX; n as usize]; n as usize];
+    for (&(row, column), region) in cells.iter().zip(0..) {
+        regions[row as usize][column as usize] = region;
+    }
+    while cells.len() < (n * n) as usize {
+        let from = cells[rng.usize(..cells.len())];
+        let to = super::add(from, super::STRAIGHT[rng.usize(..4)]);
+        if super::on_board(to, n, n) && regions[to.0 as usize][to.1 as usize] == u8::MAX {
+            regions[to.0 as usize][to.1 as usize] = regions[from.0 as usize][from.1 as usize];
+            cells.push(to);
+        }
+    }
+    regions
+}

@@ -1,5 +1,7 @@
 //! Grids whose labels are the user's own, and may be longer than a character.
 
+use std::collections::HashSet;
+
 use super::{BLANK, Error, ROW_SEPARATOR, excerpt, is_comment, is_list, list, row::fields};
 use crate::input::without_fence;
 
@@ -160,8 +162,9 @@ impl Grid {
             return Ok(());
         }
         let labels = || (0..self.cells()).map(|cell| self.label(cell));
+        let all: HashSet<_> = labels().collect();
         for wide in labels().filter(|label| label.chars().any(|character| narrow(character) != character)) {
-            if let Some(twin) = labels().find(|label| label.chars().eq(wide.chars().map(narrow))) {
+            if let Some(twin) = all.get(wide.chars().map(narrow).collect::<String>().as_str()) {
                 return Err(Error::MixedWidths(excerpt(wide), excerpt(twin)));
             }
         }

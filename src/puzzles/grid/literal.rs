@@ -44,6 +44,25 @@ impl<'a> Parser<'a> {
         found.and_then(|(_, rest)| rest.trim_start().strip_prefix(sign)).map(|rest| self.rest = rest).is_some()
     }
 
+    /// Takes the start of a statement such as `letting n =` or `letting n be`, and returns the name in it.
+    pub fn binding(&mut self, keyword: &'static str) -> Result<&'a str, Error> {
+        self.word().filter(|word| word.eq_ignore_ascii_case(keyword)).ok_or_else(|| self.expected(keyword))?;
+        let name = self.word().ok_or_else(|| self.expected("a name"))?;
+        let has_sign = self.take('=') || self.word().is_some_and(|word| word.eq_ignore_ascii_case("be"));
+        if has_sign { Ok(name) } else { Err(self.expected("=")) }
+    }
+
+    fn word(&mut self) -> Option<&'a str> {
+        let end = self.rest().find(|c: char| !c.is_alphanumeric() && c != '_');
+        let (word, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        (!word.is_empty()).then_some(word)
+    }
+
+    pub fn skip_rest(&mut self) {
+        self.rest = "";
+    }
+
     /// Takes an opening bracket, and returns the one that closes it.
     fn open(&mut self) -> Result<char, Error> {
         let brackets = [('[', ']'), ('(', ')')].into_iter().find(|&(opening, _)| self.take(opening));

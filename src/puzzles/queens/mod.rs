@@ -6,6 +6,9 @@
 //! The search goes row by row, and advances many partial boards at once in vector lanes. A free board of
 //! side 14 to 23 is counted many times faster, by joining the placements of its left and right halves.
 //!
+//! That is a [`Board`]. To find a solution of one that is too large to list, make a [`Puzzle`]. With [`Regions`] the
+//! rules are those of LinkedIn's Queens, and a [`RegionBoard`] counts and lists.
+//!
 //! ```
 //! use puzzled::Square;
 //! use puzzled::queens::Board;
@@ -21,15 +24,28 @@
 
 mod answers;
 mod count;
+mod cover;
+mod csplib;
+mod exact;
+mod find;
 mod lanes;
 mod list;
 mod meet;
 mod partial;
+mod puzzle;
+mod region_board;
+mod regions;
 mod setup;
 mod symmetric;
 
 pub use answers::{Eighths, Solution};
 use fearless_simd::Level;
+pub use find::{FindError, Found, Method};
+pub(crate) use find::{Finder, Progress};
+pub use puzzle::{MAX_SOLVE_SIDE, Puzzle};
+pub(crate) use region_board::REGION_COUNT_PLAN;
+pub use region_board::RegionBoard;
+pub use regions::{MAX_REGION_SIDE, Regions};
 pub use setup::Setup;
 
 use super::Square;
@@ -60,6 +76,10 @@ pub enum Error {
     SharedSquare(Square),
     #[error("the queens on {0} and {1} attack each other")]
     Attack(Square, Square),
+    #[error("the queens on {0} and {1} touch")]
+    Touch(Square, Square),
+    #[error("the queens on {0} and {1} are both in region '{2}'")]
+    SharedRegion(Square, Square, String),
     #[error("the queen on {0} stands on a forbidden square")]
     OnForbidden(Square),
     #[error("shard {0} of a unique count is no whole number of solutions; use count_eighths")]
