@@ -34,7 +34,7 @@ impl Unary {
             MovesService: CountCombinations;
             QueensService: CountSolutions;
             KlotskiService: CountCases ListTypes DescribeGroup DescribeCases ConvertCases Solve Hint;
-            SlidingService: SolveSliding CountPositions;
+            SlidingService: SolveSliding CountPositions SolveRushHour;
             BlokusService: ValidateBoard;
             SafeSquaresService: CountSafeSquares;
         }
@@ -100,6 +100,7 @@ pub fn figure(answer: &Answer) -> u64 {
         Answer::Hint(answer) => answer.length().into(),
         Answer::SolveSliding(answer) => answer.moves.len() as u64,
         Answer::CountPositions(answer) => answer.count,
+        Answer::SolveRushHour(answer) => answer.length().into(),
         Answer::ValidateBoard(answer) => (answer.pieces.len() + answer.violations.len()) as u64,
         Answer::CountSafeSquares(answer) => answer.count,
         Answer::Error(error) => panic!("an item failed: {}", error.message),

@@ -7,7 +7,7 @@ use puzzled::{
     api::{self, count_cases_request, solve_request::Target},
     blokus,
     klotski::{CaseInfo, CommonCode, Difficulty, Goal, Metric, Scope, Selection, Tables, TypeId},
-    moves, queens, sliding,
+    moves, queens, rush_hour, sliding,
 };
 
 use crate::{
@@ -51,6 +51,7 @@ pub fn rows() -> Vec<Row> {
         [klotski_hint(CLASSIC, None), klotski_hint("4FEA13400", Some(14))],
         [sliding_solve("Pennant", PENNANT), sliding_solve("15 tiles", FIFTEEN)],
         [sliding_count(EULER_EXAMPLE), sliding_count(EULER)],
+        [rush_hour_solve("BBCooDoCEEDAAFoGGoFHIIJJH"), rush_hour_solve("IBBxooIooLDDJAALooJoKEEMFFKooMGGHHHM")],
         [blokus_check(20), blokus_check(256)],
         [safe_squares(8, 6), safe_squares(1000, 30_000)],
     ];
@@ -204,6 +205,15 @@ fn sliding_count(text: &'static str) -> Feature {
         question: Question::CountPositions(api::CountPositionsRequest { exploration: inputs::exploration(text) }),
         command: Some(Invocation("sliding explore --count --input -".into(), text.into(), first_number)),
         library: Rc::new(move || count().iter().map(|(_, count)| count).sum()),
+    }
+}
+
+fn rush_hour_solve(board: &'static str) -> Feature {
+    Feature {
+        name: format!("rush-hour solve, side {}", board.len().isqrt()),
+        question: Question::SolveRushHour(api::SolveRushHourRequest { board: board.into(), with_positions: false }),
+        command: Some(Invocation("rush-hour solve --input -".into(), board.into(), first_number)),
+        library: Rc::new(move || board.parse::<rush_hour::Board>().unwrap().solve().unwrap().len() as u64),
     }
 }
 

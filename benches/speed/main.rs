@@ -17,6 +17,7 @@ mod moves;
 mod peers;
 mod queens;
 mod row;
+mod rush_hour;
 mod shortcuts;
 mod sliding;
 mod threads;
@@ -29,8 +30,16 @@ fn main() {
 
 fn benchmark(filter: &Filter) {
     row::print_header();
-    let sections =
-        [klotski::rows, sliding::rows, queens::rows, moves::rows, batch::rows, shortcuts::rows, threads::rows];
+    let sections = [
+        klotski::rows,
+        sliding::rows,
+        rush_hour::rows,
+        queens::rows,
+        moves::rows,
+        batch::rows,
+        shortcuts::rows,
+        threads::rows,
+    ];
     sections.into_iter().flat_map(|rows| rows()).for_each(|row| row.measure(filter));
 }
 

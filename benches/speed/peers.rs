@@ -7,6 +7,9 @@
 //! | `PEER_QUEENS_COUNTER`, `PEER_QUEENS_BACKTRACKER` | `N` | the number of solutions, found on all cores |
 //! | `PEER_MOVES` | `REPEATS queen 4 4 rook 1 2 …`, 1-based | the count; the seconds are of all repeats |
 //! | `PEER_SLIDING` | `THREADS`, with a Jimslide file on standard input | the fewest moves |
+//! | `PEER_RUSH_HOUR` | `solve`, with lines of Fogleman's database on standard input | the sum of the fewest moves, found on all cores |
+//! | | `catalogue SIDE` | the number of puzzles without walls, found on all cores |
+//! | | `estimate SIDE` | 0; the seconds are those of the whole catalogue, going by a part of it |
 //! | `PEER_KLOTSKI` | a task, with common codes on standard input, one a line | below |
 //!
 //! | Klotski task | Timed, on one thread | Answer |
@@ -32,6 +35,7 @@ pub struct Peer {
 
 pub const KLOTSKI: Peer = Peer { name: "dnomd343/klotski", variable: "PEER_KLOTSKI" };
 pub const SLIDING: Peer = Peer { name: "Xuth/js2", variable: "PEER_SLIDING" };
+pub const RUSH_HOUR: Peer = Peer { name: "fogleman/rush", variable: "PEER_RUSH_HOUR" };
 pub const QUEENS_COUNTER: Peer = Peer { name: "EvgenyKluev/N-Queens-Count-Sol", variable: "PEER_QUEENS_COUNTER" };
 pub const QUEENS_BACKTRACKER: Peer = Peer { name: "sudden6/m-queens, counting", variable: "PEER_QUEENS_BACKTRACKER" };
 pub const MOVES: Peer = Peer { name: "EFanZh/LeetCode", variable: "PEER_MOVES" };

@@ -137,7 +137,8 @@ impl<J: Divisible> Slices<J> {
     }
 
     fn adjust_stride(&mut self, slice: &Slice<J::Output>, room: u64, took: Duration) -> u64 {
-        let load = took.div_duration_f64(TURN).max(slice.records as f64 / room as f64) / AIM;
+        let load =
+            took.div_duration_f64(TURN * self.job.turns_per_slice()).max(slice.records as f64 / room as f64) / AIM;
         self.recent_steps = SMOOTHING * self.recent_steps + slice.steps.max(1) as f64;
         self.recent_load = SMOOTHING * self.recent_load + load;
         let ideal = (self.recent_steps / self.recent_load) as u64;

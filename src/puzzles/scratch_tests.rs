@@ -7,6 +7,7 @@ use super::{
     klotski::{Scope, Selection, Tables, TypeId},
     moves::{Kind, Piece, Position},
     queens::{Board, RegionBoard},
+    rush_hour::{self, Catalogue},
 };
 use crate::work::{Cursor, Divisible, SLICE_BYTES, Shard, finish, with_deadline};
 
@@ -75,6 +76,28 @@ fn klotski_lists_take_no_more_memory_than_they_claim() {
         // The first list builds the case index, which the process keeps.
         list().end();
         assert_list_within_claim(list, 8);
+    }
+}
+
+#[test]
+fn the_rush_hour_catalogue_takes_no_more_memory_than_it_claims() {
+    for (side, walls) in [(4, 0), (5, 2), (6, 0)] {
+        let catalogue = Catalogue::new(side, walls).unwrap();
+        assert_list_within_claim(|| catalogue.divisible_list(), catalogue.record_bytes());
+    }
+}
+
+/// The first board has 541,934 positions, and the second, which cannot be solved, is searched to its end.
+#[test]
+fn a_rush_hour_search_keeps_to_its_memory_or_says_that_it_ran_out() {
+    let large: rush_hour::Board = "BBoCoooDoCEEoDAAFGHoIIFGHoJKKoLLJooo".parse().unwrap();
+    let shut_in: rush_hour::Board = "BBoCoooDoCEEoDAAFxHoIIFoHoJKKoLLJooo".parse().unwrap();
+    for (most_bytes, fits) in [(256 << 10, false), (1 << 20, false), (96 << 20, true)] {
+        let peak = allocation_counter::measure(|| {
+            assert_eq!(large.positions_within(most_bytes).ok(), fits.then_some(541_934));
+            assert_eq!(finish(shut_in.solve_within(most_bytes)).ok(), fits.then_some(None));
+        });
+        assert!(peak.bytes_max as usize <= most_bytes, "{} bytes against {most_bytes}", peak.bytes_max);
     }
 }
 

@@ -45,6 +45,10 @@ impl<J: Divisible, T: Send + 'static> Divisible for Map<J, T> {
         self.0.scratch_bytes()
     }
 
+    fn turns_per_slice(&self) -> u32 {
+        self.0.turns_per_slice()
+    }
+
     fn reach(&self, from: Cursor, steps: u64) -> Cursor {
         self.0.reach(from, steps)
     }

@@ -20,6 +20,7 @@ mod blokus;
 pub(crate) mod klotski;
 mod moves;
 mod queens;
+mod rush_hour;
 mod safe_squares;
 mod sliding;
 

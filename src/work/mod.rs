@@ -63,6 +63,12 @@ pub trait Divisible: Send + Sync + 'static {
         0
     }
 
+    /// The turns that a slice may take, with pauses between them. Where single steps can outlast a turn, slices of
+    /// one turn differ so much that threads would wait for the slowest.
+    fn turns_per_slice(&self) -> u32 {
+        1
+    }
+
     /// Where about `steps` steps of effort from `from` lead. It is past `from`, and may be past the end.
     fn reach(&self, from: Cursor, steps: u64) -> Cursor {
         from + Cursor::from(steps)

@@ -6,7 +6,7 @@ use crate::{
     blokus,
     command::{Ended, Folder, run},
     common::PUZZLED,
-    moves, queens, safe_squares,
+    moves, queens, rush_hour, safe_squares,
 };
 
 /// The indented lines under a heading.
@@ -28,7 +28,8 @@ fn shell(topic: &str, script: &str) -> Ended {
     let folder = Folder::new();
     let board = if topic.starts_with("blokus") { blokus::VALID } else { queens::NAUCK };
     folder.write("board.txt", board);
-    folder.write("boards.txt", safe_squares::CONTEST);
+    let boards = if topic.starts_with("rush-hour") { rush_hour::EASY } else { safe_squares::CONTEST };
+    folder.write("boards.txt", boards);
     folder.write("cases.txt", "4WVE1\n");
     folder.write("duo.txt", (".".repeat(14) + "\n").repeat(14));
     folder.write("leetcode.json", moves::LEETCODE);

@@ -23,6 +23,7 @@ mod pictures;
 mod queens;
 mod readers;
 mod retries;
+mod rush_hour;
 mod safe_squares;
 mod samples;
 mod signals;

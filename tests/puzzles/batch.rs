@@ -78,6 +78,7 @@ async fn by_itself(client: &Client, request: Asked) -> Reply {
         Hint,
         SolveSliding,
         CountPositions,
+        SolveRushHour,
         ValidateBoard,
         CountSafeSquares
     );
@@ -109,6 +110,7 @@ fn good_items(rng: &mut Rng) -> Vec<Asked> {
             packed_cases: code.to_le_bytes().to_vec().into(),
         }),
         Asked::Solve(message!(SolveRequest { "start": by_code(code), "metric": rng.u8(..4) })),
+        Asked::SolveRushHour(message!(SolveRushHourRequest { "board": "BBCooDoCEEDAAFoGGoFHIIJJH" })),
         Asked::ValidateBoard(blokus::validate_request(&blokus::random_game(rng).board)),
         Asked::CountSafeSquares(safe_squares::count_request(&Board::random(rng, 40, 70, 20))),
     ]
@@ -127,6 +129,7 @@ fn bad_items() -> Vec<Asked> {
         Asked::Solve(Default::default()),
         Asked::SolveSliding(Default::default()),
         Asked::CountPositions(Default::default()),
+        Asked::SolveRushHour(Default::default()),
         Asked::ValidateBoard(Default::default()),
         Asked::CountSafeSquares(Default::default()),
     ]

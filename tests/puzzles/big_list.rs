@@ -1,4 +1,4 @@
-//! Any of the three big lists, read in either encoding.
+//! Any of the big lists, read in either encoding.
 
 use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use puzzled::api::{self, Encoding, ListEnd, ListOptions, ListProgress, Shard};
@@ -14,6 +14,7 @@ pub enum List {
     Combinations(api::ListCombinationsRequest),
     Solutions(api::ListSolutionsRequest),
     Cases(api::ListCasesRequest),
+    RushHour(api::ListRushHourRequest),
 }
 
 /// One or more responses, with the records in packed form whatever form they came in.
@@ -38,6 +39,7 @@ impl List {
             Self::Combinations(request) => request.pieces.len(),
             Self::Solutions(request) => request.n as usize,
             Self::Cases(request) => 8 + 8 * usize::from(request.with_info) + usize::from(request.with_length),
+            Self::RushHour(request) => 5 + request.side.unwrap_or(6).pow(2) as usize,
         }
     }
 
@@ -64,6 +66,11 @@ impl List {
                     Part::new(is_packed, &page.packed_solutions, columns.map(|&column| column as u8), page.progress)
                 };
                 client.send(api::ListSolutionsRequest { options, ..request }).await?.map_ok(part).boxed()
+            }
+            Self::RushHour(request) => {
+                let cells = self.width() - 5;
+                let part = move |page| part_of_puzzles(page, is_packed, cells);
+                client.send(api::ListRushHourRequest { options, ..request }).await?.map_ok(part).boxed()
             }
             Self::Cases(request) => {
                 let with_length = request.with_length;
@@ -102,6 +109,16 @@ fn part_of_cases(page: api::ListCasesResponse, is_packed: bool, with_length: boo
         let info = (!case.info.is_empty()).then(|| pack_info(&case.info));
         let length = case.length.or(with_length.then_some(255)).map(|length| length as u8);
         code(&case.common_code).to_le_bytes().into_iter().chain(info.into_iter().flatten()).chain(length)
+    });
+    Part::new(is_packed, &packed, readable, page.progress)
+}
+
+fn part_of_puzzles(page: api::ListRushHourResponse, is_packed: bool, cells: usize) -> Part {
+    let columns =
+        page.packed_moves.chunks(1).zip(page.packed_boards.chunks(cells)).zip(page.packed_positions.chunks(4));
+    let packed = Vec::from_iter(columns.flat_map(|((moves, board), positions)| [moves, board, positions].concat()));
+    let readable = page.puzzles.iter().flat_map(|puzzle| {
+        [&[puzzle.moves as u8][..], puzzle.board.as_bytes(), &puzzle.positions.to_le_bytes()].concat()
     });
     Part::new(is_packed, &packed, readable, page.progress)
 }

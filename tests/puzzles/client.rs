@@ -55,6 +55,7 @@ join! {
     ListCombinationsResponse { combinations, packed_combinations }
     ListSolutionsResponse { solutions, packed_solutions }
     ListCasesResponse { cases, packed_codes, packed_infos, packed_lengths, packed_grids }
+    ListRushHourResponse { puzzles, packed_moves, packed_boards, packed_positions }
     ExploreResponse { cases, packed_codes, packed_distances, packed_edges }
     ListPositionsResponse { positions, packed_positions, packed_distances, labels }
     ListGroupsResponse { groups }

@@ -1,4 +1,4 @@
-//! Shards, limits, resumption and encodings of the three big lists.
+//! Shards, limits, resumption and encodings of the big lists.
 
 use fastrand::Rng;
 use puzzled::api::{self, Encoding, ListEnd, ListOptions, Shard};
@@ -42,10 +42,15 @@ pub fn various(rng: &mut Rng) -> Vec<List> {
     lists
 }
 
+/// Those lists, and one that has no samples.
+fn with_catalogue(rng: &mut Rng) -> Vec<List> {
+    [various(rng), vec![List::RushHour(message!(api::ListRushHourRequest { "side": 4, "walls": 1 }))]].concat()
+}
+
 #[tokio::test]
 async fn a_list_is_the_same_in_both_encodings_and_on_any_number_of_threads() {
     let fleet = Fleet::start();
-    for list in various(&mut Rng::with_seed(10)) {
+    for list in with_catalogue(&mut Rng::with_seed(10)) {
         let first = list.read(&fleet.all()[0], ListOptions::default()).await;
         for client in fleet.all() {
             for options in [ListOptions::default(), options(None, "", None)] {
@@ -61,7 +66,7 @@ async fn a_list_is_the_same_in_both_encodings_and_on_any_number_of_threads() {
 async fn shards_from_any_workers_join_to_the_whole_and_nest() {
     let fleet = Fleet::start();
     let mut rng = Rng::with_seed(11);
-    for list in various(&mut rng) {
+    for list in with_catalogue(&mut rng) {
         let whole = Shard { index: 0, count: 1 };
         let splits = [(whole, 1), (whole, 2), (whole, rng.u32(3..20)), (whole, rng.u32(20..200))];
         let nested = [5, 50, 100_000].map(|most| (random_shard(&mut rng, most), rng.u32(2..9)));
@@ -86,7 +91,7 @@ async fn every_token_resumes_on_any_worker_without_gap_or_repeat() {
     let mut rng = Rng::with_seed(12);
     let mut midway = 0;
     let of_many_responses = List::Solutions(Puzzle::free(13, false).list_request());
-    for list in various(&mut rng).into_iter().chain([of_many_responses]) {
+    for list in with_catalogue(&mut rng).into_iter().chain([of_many_responses]) {
         for shard in [None, Some(random_shard(&mut rng, 4))] {
             // Readable records fill more responses.
             let parts = list.parts(fleet.any(&mut rng), ListOptions { shard, ..Default::default() }).await;
@@ -105,7 +110,7 @@ async fn every_token_resumes_on_any_worker_without_gap_or_repeat() {
 async fn a_limit_stops_on_the_exact_record_and_its_token_goes_on_from_there() {
     let fleet = Fleet::start();
     let mut rng = Rng::with_seed(13);
-    for list in various(&mut rng) {
+    for list in with_catalogue(&mut rng) {
         for shard in [None, Some(random_shard(&mut rng, 4))] {
             let whole = list.read(fleet.any(&mut rng), options(shard, "", None)).await;
             let total = whole.progress.records;

@@ -20,6 +20,7 @@ mod moves;
 mod property;
 mod queens;
 mod refusals;
+mod rush_hour;
 mod safe_squares;
 mod samples;
 mod sliding;

@@ -36,6 +36,7 @@ enum Cell {
     Hex,
     Text(WriteText),
     U16,
+    U32,
     /// Each byte is looked up: the last in the second table, and the others in the first, which adds a separator.
     Lookup(Box<[[Fragment; 256]; 2]>),
 }
@@ -80,6 +81,15 @@ fn layout<P>(format: Format, column: &PackedColumn<P>, is_first: bool) -> (Strin
         ColumnType::Code => (start + quote, Cell::Hex, quote),
         ColumnType::Text { write, .. } => (start + quote, Cell::Text(write), quote),
         ColumnType::U16 => (start, Cell::U16, ""),
+        ColumnType::U32 => (start, Cell::U32, ""),
+        ColumnType::PaddedU8 => {
+            let digits = if separator == " " { 2 } else { 1 };
+            (start, Cell::lookup("", |byte| format!("{byte:0digits$}")), "")
+        }
+        ColumnType::Letters { .. } => {
+            let letter = |byte: u8| if byte.is_ascii_alphabetic() { char::from(byte) } else { '?' };
+            (start + quote, Cell::lookup("", |byte| letter(byte).into()), quote)
+        }
         ColumnType::U8s { .. } => (start + open, Cell::lookup(separator, |byte| byte.to_string()), close),
         ColumnType::OptionalU8 { null, null_text, .. } => {
             // JSON leaves out a null together with its name, so the name is part of each value's text.
@@ -196,6 +206,9 @@ impl Writer<'_> {
             Cell::Text(write) => self.len += write(value, self.bytes[self.len..].first_chunk_mut()?)?,
             Cell::U16 => {
                 self.put_bytes(itoa::Buffer::new().format(u16::from_le_bytes(*value.first_chunk()?)).as_bytes());
+            }
+            Cell::U32 => {
+                self.put_bytes(itoa::Buffer::new().format(u32::from_le_bytes(*value.first_chunk()?)).as_bytes());
             }
             Cell::Lookup(tables) => self.put_lookups(tables, value)?,
         }

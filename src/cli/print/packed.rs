@@ -28,8 +28,14 @@ pub enum ColumnType {
     Code,
     /// So many bytes, shown as the text that a function writes.
     Text { width: usize, write: WriteText },
+    /// So many ASCII letters, shown as they are.
+    Letters { len: usize },
+    /// A number of 1 byte, which text shows with at least two digits, so that lines sort by it.
+    PaddedU8,
     /// A number of 2 bytes.
     U16,
+    /// A number of 4 bytes.
+    U32,
     /// A number of 1 byte, where `null` stands for none. Text shows that as `null_text`.
     OptionalU8 { csv_name: String, null: u8, null_text: &'static str },
     /// So many numbers of 1 byte. CSV has a column for each, like `row_0` for the name `row`.
@@ -45,8 +51,9 @@ impl ColumnType {
             Self::Code => 8,
             Self::Text { width, .. } => width,
             Self::U16 => 2,
-            Self::OptionalU8 { .. } => 1,
-            Self::U8s { len, .. } | Self::Squares { len, .. } => len,
+            Self::U32 => 4,
+            Self::PaddedU8 | Self::OptionalU8 { .. } => 1,
+            Self::Letters { len } | Self::U8s { len, .. } | Self::Squares { len, .. } => len,
         }
     }
 }
@@ -54,10 +61,10 @@ impl ColumnType {
 impl<P> PackedList<P> {
     pub fn csv_header(&self) -> String {
         let names = self.columns.iter().flat_map(|column| match &column.kind {
-            ColumnType::Code | ColumnType::Text { .. } | ColumnType::U16 => vec![column.name.into()],
             ColumnType::OptionalU8 { csv_name, .. } => vec![csv_name.clone()],
             ColumnType::U8s { len, csv_name } => (0..*len).map(|index| format!("{csv_name}_{index}")).collect(),
             ColumnType::Squares { len, .. } => (0..*len).map(|index| format!("row_{index},column_{index}")).collect(),
+            _ => vec![column.name.into()],
         });
         names.collect::<Vec<_>>().join(",")
     }

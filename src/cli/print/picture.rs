@@ -38,6 +38,8 @@ pub struct Picture {
     pub(super) tiles: Vec<Tile>,
     /// The columns at which the bottom of a tray is open.
     pub exit: Option<Range<u32>>,
+    /// The row at which its right side is open.
+    pub exit_row: Option<u32>,
     /// SVG plays these, and a terminal shows the board after each.
     pub(super) moves: Vec<Move>,
 }

@@ -40,7 +40,8 @@ fn indent(picture: &Picture) -> usize {
 }
 
 fn width(picture: &Picture) -> usize {
-    (indent(picture) + square_width(picture) * picture.columns as usize).max(printable(&picture.caption).width())
+    let exit = usize::from(picture.exit_row.is_some());
+    (indent(picture) + square_width(picture) * picture.columns as usize + exit).max(printable(&picture.caption).width())
 }
 
 pub(super) fn fits(row: &[Picture], next: &Picture) -> bool {
@@ -121,8 +122,8 @@ fn lines(picture: &Picture, has_colour: bool) -> Vec<String> {
             let style = anstyle::Style::new().bg_color(fill).fg_color(ink);
             line += &if has_colour { format!("{style}{text}{style:#}") } else { text };
         }
-        line.extend(spaces(width - indent - square_width * cells.len()));
-        lines.push(line);
+        let exit = if picture.exit_row == Some(row) { ">" } else { "" };
+        lines.push(line + &pad(exit.into(), width - indent - square_width * cells.len()));
     }
 
     let mut footer = String::new();

@@ -29,6 +29,7 @@ puzzles! {
     #[command(subcommand)] queens::Queens,
     #[command(subcommand)] klotski::Klotski,
     #[command(subcommand)] sliding::Sliding,
+    #[command(subcommand)] rush_hour::RushHour,
     #[command(subcommand)] blokus::Blokus,
     safe_squares::SafeSquares,
 }

@@ -8,7 +8,6 @@ pub(super) const LANES: usize = 4;
 
 /// Positions that differ only in their [inner cars](super::inner).
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
 pub(super) struct Block(pub [u64; LANES]);
 
 impl Block {

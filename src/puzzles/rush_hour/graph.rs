@@ -8,7 +8,7 @@ use super::{
     block::{Block, all_if, any},
     keys::Keys,
     layout::Layout,
-    space::{Index, Slots, Space},
+    space::{Index, Space},
 };
 use crate::puzzles::ones;
 

@@ -26,9 +26,11 @@ mod solve;
 mod space;
 mod track;
 
+use std::fmt;
+
 use fearless_simd::Level;
 
-use self::layout::{Layout, square};
+use self::layout::{Layout, border, square};
 pub(crate) use self::solve::OutOfMemory;
 pub use self::{
     catalogue::{Catalogue, Puzzle},
@@ -46,9 +48,9 @@ pub const MAX_WALLS: u32 = 2;
 /// The longest label of a car.
 pub const MAX_LABEL_BYTES: usize = 16;
 
-const RED_LABEL: char = 'A';
-const EMPTY: char = 'o';
-const WALL: char = 'x';
+const RED_LABEL: &str = "A";
+const EMPTY: &str = "o";
+const WALL: &str = "x";
 
 /// A position to solve, with the caller's labels. It is read with [`str::parse`].
 #[derive(Clone, Debug)]
@@ -73,6 +75,10 @@ pub struct Car<'a> {
 }
 
 impl Board {
+    fn new(layout: Layout, labels: Vec<String>) -> Self {
+        Self { layout, labels, level: Level::new() }
+    }
+
     /// The number of rows, and of columns.
     pub fn side(&self) -> u32 {
         self.layout.side.into()
@@ -97,5 +103,25 @@ impl Board {
     #[doc(hidden)]
     pub fn with_level(self, level: Level) -> Self {
         Self { level, ..self }
+    }
+}
+
+/// A character for each cell, or if any label is longer, a grid like `o,o,o,10/A,A,o,10/…`.
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut labels = [EMPTY; 64];
+        ones(self.layout.walls).for_each(|cell| labels[cell] = WALL);
+        for (car, label) in self.layout.cars().iter().zip(&self.labels) {
+            ones(car.cells()).for_each(|cell| labels[cell] = label);
+        }
+        let is_separated = self.labels.iter().any(|label| label.chars().count() > 1);
+        let side = usize::from(self.layout.side);
+        for (at, cell) in ones(!border(side)).enumerate() {
+            if is_separated && at > 0 {
+                f.write_str(if at % side == 0 { "/" } else { "," })?;
+            }
+            f.write_str(labels[cell])?;
+        }
+        Ok(())
     }
 }

@@ -2,10 +2,8 @@
 
 use std::str::FromStr;
 
-use fearless_simd::Level;
-
 use super::{
-    Board, Error, MAX_LABEL_BYTES, MAX_SIDE, MIN_SIDE, RED_LABEL,
+    Board, EMPTY, Error, MAX_LABEL_BYTES, MAX_SIDE, MIN_SIDE, RED_LABEL, WALL,
     layout::{ACROSS, Car, Cells, DOWN, Layout, cell, square},
 };
 use crate::puzzles::{
@@ -30,8 +28,8 @@ impl FromStr for Board {
         for at in 0..grid.cells() {
             let cell = cell(at / side, at % side);
             match grid.label(at) {
-                "o" | "." | BLANK => {}
-                "x" | "#" => walls |= 1 << cell,
+                EMPTY | "." | BLANK => {}
+                WALL | "#" => walls |= 1 << cell,
                 label => match blocks.iter_mut().find(|(other, _)| *other == label) {
                     Some((_, cells)) => *cells |= 1 << cell,
                     None => blocks.push((checked_label(label, square(cell))?, 1 << cell)),
@@ -39,7 +37,7 @@ impl FromStr for Board {
             }
         }
 
-        let red = blocks.iter().position(|(label, _)| label.chars().eq([RED_LABEL])).ok_or(Error::NoRedCar)?;
+        let red = blocks.iter().position(|&(label, _)| label == RED_LABEL).ok_or(Error::NoRedCar)?;
         blocks[..=red].rotate_right(1);
         let cars: Vec<Car> = blocks.iter().map(|&(label, cells)| car(label, cells)).collect::<Result<_, _>>()?;
         if cars[0].is_vertical() {
@@ -47,7 +45,7 @@ impl FromStr for Board {
         }
         let mut layout = Layout::new(side, walls, cars[0]);
         cars[1..].iter().for_each(|&car| layout.push(car));
-        Ok(Self { layout, labels: blocks.iter().map(|&(label, _)| label.into()).collect(), level: Level::new() })
+        Ok(Self::new(layout, blocks.iter().map(|&(label, _)| label.into()).collect()))
     }
 }
 
@@ -55,7 +53,7 @@ impl FromStr for Board {
 fn in_database_line(text: &str) -> Option<&str> {
     let mut fields =
         text.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"')).filter(|it| !it.is_empty());
-    let is_number = |field: &str| field.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number = |field: &str| field.parse::<f64>().is_ok();
     fields.next().filter(|moves| is_number(moves))?;
     let board = fields.next().filter(|board| board.len() > MAX_SIDE as usize && !is_number(board))?;
     fields.all(is_number).then_some(board)

@@ -34,12 +34,9 @@ pub(super) struct Way {
     pub crossing: Slots,
 }
 
+/// It starts with its blocks, so that none of them straddles two cache lines.
+#[repr(C, align(32))]
 pub(super) struct Space {
-    layout: Layout,
-    tracks: [Track; MAX_CARS],
-    pub inner: Inner,
-    /// Each outer car's index, and its first slot.
-    outer: Vec<(usize, u32)>,
     /// By slot: the bits at which no inner car is on it, the slots of other cars that overlap it, and those of its own.
     vacant: [Block; 64],
     overlapping: [Slots; 64],
@@ -49,6 +46,11 @@ pub(super) struct Space {
     /// Each car's first slot.
     firsts: Slots,
     ways: [Way; 8],
+    /// Each outer car's index, and its first slot.
+    outer: Vec<(usize, u32)>,
+    pub inner: Inner,
+    tracks: [Track; MAX_CARS],
+    layout: Layout,
 }
 
 impl Space {

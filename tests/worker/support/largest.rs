@@ -75,6 +75,7 @@ fn one_answer() -> Vec<(Request, usize)> {
     let moves = |pieces| Request::CountCombinations(api::CountCombinationsRequest { pieces, ..Default::default() });
     let solve = |start, target| api::SolveRequest { start, target, with_nearest_goals: true, ..Default::default() };
     let hint = |start, target| Request::Hint(api::HintRequest { start, target, metric: 0 });
+    let rush_hour = |board| Request::SolveRushHour(api::SolveRushHourRequest { board, with_positions: true });
     let slide = |puzzle| Request::SolveSliding(api::SolveSlidingRequest { puzzle, metric: 0 });
     let solvable = Some(api::Difficulty { solvable: Some(true), ..Default::default() });
     let type_58 = Some(api::count_cases_request::Scope::TypeId(58));
@@ -109,6 +110,8 @@ fn one_answer() -> Vec<(Request, usize)> {
         (slide(sliding_board(empty())), 1),
         (slide(sliding_board(vec![api::SlidingBlock { cells: empty()[8..].into(), ..Default::default() }])), 1),
         (Request::CountPositions(api::CountPositionsRequest { exploration: near_the_most_blocks() }), 4),
+        (rush_hour("BBoCoooDoCEEoDAAFGHoIIFGHoJKKoLLJooo".into()), 2),
+        (rush_hour("A".repeat(FULL)), 1),
         (Request::ListTypes(api::ListTypesRequest {}), 200),
         (Request::DescribeGroup(api::DescribeGroupRequest { group: "x".repeat(FULL) }), 1),
     ]
@@ -127,6 +130,7 @@ fn alone(request: &Request) -> Call {
         Request::Hint(request) => ("KlotskiService/Hint", request.encode_to_vec()),
         Request::SolveSliding(request) => ("SlidingService/SolveSliding", request.encode_to_vec()),
         Request::CountPositions(request) => ("SlidingService/CountPositions", request.encode_to_vec()),
+        Request::SolveRushHour(request) => ("SlidingService/SolveRushHour", request.encode_to_vec()),
         Request::ValidateBoard(request) => ("BlokusService/ValidateBoard", request.encode_to_vec()),
         Request::CountSafeSquares(request) => ("SafeSquaresService/CountSafeSquares", request.encode_to_vec()),
     };

@@ -19,6 +19,7 @@ from google.protobuf.message_factory import GetMessageClass
 from puzzled import errors
 from puzzled._local import LocalWorker
 from puzzled._threads import Ahead
+from puzzled.v1 import sliding_pb2
 
 DEFAULT_PORT = 50051
 FIRST_DELAY = 0.05
@@ -95,7 +96,9 @@ class Workers:
             )
             raise errors.Error(reason, "UNAVAILABLE")
         kind: Any = request.DESCRIPTOR
-        [service] = kind.file.services_by_name.values()
+        # Rush Hour's messages have a file of their own, but no service.
+        services = kind.file.services_by_name or sliding_pb2.DESCRIPTOR.services_by_name
+        [service] = services.values()
         method = service.methods_by_name[kind.name.removesuffix("Request")]
         return self.channels[turn % len(self.channels)].unary_stream(
             f"/{service.full_name}/{method.name}",

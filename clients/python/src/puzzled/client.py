@@ -10,6 +10,7 @@ from puzzled._calls import Workers
 from puzzled.boards import Blokus, Moves, Queens, SafeSquares
 from puzzled.errors import Error
 from puzzled.klotski import Klotski
+from puzzled.rush_hour import RushHour
 from puzzled.sliding import Sliding
 
 
@@ -33,6 +34,7 @@ class Client:
         self._workers = Workers(addresses, credentials, tls_name, retry_for)
         self.klotski = Klotski(self._workers)
         self.sliding = Sliding(self._workers, progress)
+        self.rush_hour = RushHour(self._workers)
         self.queens = Queens(self._workers, progress)
         self.moves = Moves(self._workers, progress)
         self.blokus = Blokus(self._workers)

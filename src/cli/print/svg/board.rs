@@ -49,6 +49,10 @@ pub(super) fn write(picture: &Picture, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn write_exit(picture: &Picture, out: &mut impl Write) -> io::Result<()> {
+    if let Some(row) = picture.exit_row {
+        let gap = format!(r#"x="{}" y="{}" width="{FRAME}" height="{SQUARE}""#, picture.columns * SQUARE, row * SQUARE);
+        writeln!(out, r#"<rect {gap} fill="{}"/>"#, Colour::RED.pale())?;
+    }
     let Some(exit) = &picture.exit else { return Ok(()) };
     let x = exit.start * SQUARE;
     let y = picture.rows * SQUARE;

@@ -53,6 +53,23 @@ async fn pause_after_large(search: &Search) {
     }
 }
 
+/// The turns that a slice has left.
+struct Turns(u32);
+
+impl Turns {
+    /// Pauses if this turn is over, unless it was the last.
+    async fn are_over(&mut self) -> bool {
+        if !Turn::current().is_over() {
+            return false;
+        }
+        self.0 -= 1;
+        if self.0 > 0 {
+            pause().await;
+        }
+        self.0 == 0
+    }
+}
+
 impl Divisible for List {
     /// Packed records.
     type Output = Vec<u8>;
@@ -66,13 +83,17 @@ impl Divisible for List {
         if self.catalogue.side < 6 { 2 << 20 } else { 48 << 20 }
     }
 
+    fn turns_per_slice(&self) -> u32 {
+        if self.catalogue.side < 6 { 1 } else { 32 }
+    }
+
     /// A step is an assignment.
     fn reach(&self, from: Cursor, steps: u64) -> Cursor {
         ((from >> POSITION_BITS) + Cursor::from(steps)) << POSITION_BITS
     }
 
     async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Vec<u8>> {
-        let turn = Turn::current();
+        let mut turns = Turns(self.turns_per_slice());
         let mut search = Search::new(usize::MAX);
         let mut seeds = Vec::new();
         let mut layouts = Vec::new();
@@ -102,13 +123,13 @@ impl Divisible for List {
                         }
                     }
                 }
-                if turn.is_over() {
+                if turns.are_over().await {
                     break 'groups end;
                 }
             }
             place += 1;
             let end = self.order.cursor(place, 0);
-            if end >= span.end || turn.is_over() {
+            if end >= span.end || turns.are_over().await {
                 break end;
             }
         };

@@ -3,13 +3,7 @@
 use std::fmt;
 
 use super::judge::Hardest;
-use crate::puzzles::{
-    ones,
-    rush_hour::{
-        Board, EMPTY, MAX_SIDE, RED_LABEL, WALL,
-        layout::{RED, border},
-    },
-};
+use crate::puzzles::rush_hour::{Board, MAX_SIDE, layout::RED};
 
 /// Besides its board, a packed record has a byte for the moves and four for the positions.
 pub(super) const NUMBER_BYTES: usize = 5;
@@ -65,12 +59,9 @@ impl fmt::Debug for Puzzle {
 pub(super) fn write_record(puzzle: &Hardest, output: &mut Vec<u8>) {
     let mut layout = puzzle.layout;
     layout.cars_mut()[RED + 1..].sort_unstable_by_key(|car| car.start);
-    let mut letters = [EMPTY as u8; 64];
-    ones(layout.walls).for_each(|cell| letters[cell] = WALL as u8);
-    for (car, letter) in layout.cars().iter().zip(RED_LABEL as u8..) {
-        ones(car.cells()).for_each(|cell| letters[cell] = letter);
-    }
+    let letters = ('A'..).take(layout.cars().len());
+    let board = Board::new(layout, letters.map(String::from).collect());
     output.push(puzzle.moves as u8);
-    output.extend(ones(!border(layout.side.into())).map(|cell| letters[cell]));
+    output.extend(board.to_string().bytes());
     output.extend(puzzle.positions.to_le_bytes());
 }

@@ -27,13 +27,15 @@ pub(super) struct Lines {
     side: usize,
     kinds: usize,
     placements: Vec<Placement>,
-    /// Sets of placements: those of each kind, those that these taken cells stop, and those that cover these cells.
+    /// Sets of placements: those of each kind, and by a set of cells, those that leave it free, those that it keeps
+    /// from being pushed, and those that cover it.
     of_kind: [u32; 6],
+    clear_of: [u32; 64],
     stopped_by: [u32; 64],
     covering: [u32; 64],
 }
 
-/// The placement of each row, and then of each column.
+/// The placement of each row and of each column.
 #[derive(Clone, Copy)]
 pub(super) struct Seed {
     /// The kinds of the columns that the group leaves open, as the digits of a number.
@@ -47,12 +49,8 @@ impl Lines {
         let kinds = kinds(side);
         let mut placements = Vec::new();
         for (kind, lengths) in LENGTHS[..kinds].iter().enumerate() {
-            place(
-                Placement { kind: kind as u8, cars: Vec::new(), cells: 0, stops: 0 },
-                lengths,
-                side as u8,
-                &mut placements,
-            );
+            let none = Placement { kind: kind as u8, cars: Vec::new(), cells: 0, stops: 0 };
+            place(none, lengths, side as u8, &mut placements);
         }
         let those = |test: &dyn Fn(&Placement) -> bool| {
             placements.iter().enumerate().map(|(at, placement)| u32::from(test(placement)) << at).sum()
@@ -61,9 +59,8 @@ impl Lines {
             side,
             kinds,
             of_kind: std::array::from_fn(|kind| those(&|it| usize::from(it.kind) == kind)),
-            stopped_by: std::array::from_fn(|taken| {
-                those(&|it| it.cells & taken as u8 == 0 && it.stops & !taken as u8 == 0)
-            }),
+            clear_of: std::array::from_fn(|taken| those(&|it| it.cells & taken as u8 == 0)),
+            stopped_by: std::array::from_fn(|taken| those(&|it| it.stops & !taken as u8 == 0)),
             covering: std::array::from_fn(|cells| those(&|it| cells as u8 & !it.cells == 0)),
             placements,
         }
@@ -75,8 +72,8 @@ impl Lines {
         let row_walls = |row: usize| (group.walls >> cell(row, 0)) as u8;
         let exit = 0b111 << (self.side - 3);
         let is_filled = |row: usize| {
-            usize::from(LENGTHS[usize::from(group.rows[row])].iter().sum::<u8>()) + row_walls(row).count_ones() as usize
-                >= self.side
+            let cars: u8 = LENGTHS[usize::from(group.rows[row])].iter().sum();
+            usize::from(cars) + row_walls(row).count_ones() as usize >= self.side
         };
         if row_walls(RED_ROW) & exit != 0 || (0..self.side).any(is_filled) {
             return;
@@ -90,17 +87,20 @@ impl Lines {
         seeds.sort_unstable_by_key(|seed| seed.rank);
     }
 
-    /// `taken` and `needed` have a byte for each column: the cells that vertical cars cannot cover, and those that they must.
+    /// `taken` and `needed` have a byte for each column: the cells that vertical cars cannot cover, and those that
+    /// they must.
     fn place_rows(&self, group: &Group, row: usize, taken: u64, needed: u64, seed: &mut Seed, seeds: &mut Vec<Seed>) {
+        let in_column = |cells: u64, column: usize| (cells >> (8 * column)) as usize % 64;
+        let fitting = |column: usize| {
+            let of_kind = group.columns.get(column).map_or(u32::MAX, |&kind| self.of_kind[usize::from(kind)]);
+            of_kind & self.clear_of[in_column(taken, column)] & self.covering[in_column(needed, column)]
+        };
+        if (0..FIXED_COLUMNS).any(|column| fitting(column) == 0) {
+            return;
+        }
         if row == self.side {
-            let taken = taken.to_le_bytes();
-            let needed = needed.to_le_bytes();
-            let choices: [u32; 6] = std::array::from_fn(|column| {
-                let of_kind = group.columns.get(column).map_or(u32::MAX, |&kind| self.of_kind[usize::from(kind)]);
-                self.stopped_by[usize::from(taken[column]) % 64]
-                    & self.covering[usize::from(needed[column]) % 64]
-                    & of_kind
-            });
+            let choices: [u32; 6] =
+                std::array::from_fn(|column| fitting(column) & self.stopped_by[in_column(taken, column)]);
             if !choices[..self.side].contains(&0) {
                 self.place_columns(&choices[..self.side], 0, *seed, seeds);
             }
