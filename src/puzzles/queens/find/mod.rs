@@ -15,7 +15,10 @@ use rounds::Rounds;
 use rustc_hash::FxHashSet;
 
 use super::{Puzzle, cover::Cover};
-use crate::work::{Latest, Memory, NoRoom, Random, Resources, Search, pause};
+use crate::{
+    Square,
+    work::{Latest, Memory, NoRoom, Random, Resources, Search, pause},
+};
 
 /// With up to this many open rows, the exact search is quick even on a loose board.
 const FEW_ROWS: usize = 24;
@@ -104,6 +107,7 @@ pub(crate) struct Finder {
     search: Search,
     /// `None` while swaps serve.
     rounds: Option<Box<Rounds>>,
+    failed_swaps: u64,
     /// The fingerprints of the solutions given, since the local searches can repeat any.
     seen: FxHashSet<u128>,
     /// For the set, and for one solution and the making of it.
@@ -132,6 +136,7 @@ impl Finder {
             memory: search.memory(),
             search,
             rounds: None,
+            failed_swaps: 0,
             seen: FxHashSet::default(),
             progress: Latest::default(),
         }
@@ -189,13 +194,17 @@ impl Finder {
         if cover.is_whole { Some(self.puzzle.solution(queens)) } else { self.swap(&queens).await }
     }
 
-    async fn swap(&mut self, queens: &[crate::Square]) -> Option<Vec<u32>> {
-        self.progress.update(|progress| progress.steps += self.puzzle.n as u64);
+    async fn swap(&mut self, queens: &[Square]) -> Option<Vec<u32>> {
         let random = self.streams.next();
-        match queens {
-            [] => swaps::complete(&self.puzzle, random).await,
-            _ => swaps::complete(&self.puzzle.with_queens(queens), random).await,
-        }
+        let tries = swaps::most_tries(&self.puzzle, self.failed_swaps + 1);
+        let solution = match queens {
+            [] => swaps::complete(&self.puzzle, random, tries).await,
+            _ => swaps::complete(&self.puzzle.with_queens(queens), random, tries).await,
+        };
+        let is_failure = u64::from(solution.is_none());
+        self.failed_swaps += is_failure;
+        self.progress.update(|progress| progress.steps += self.puzzle.n as u64 + is_failure * tries / 2);
+        solution
     }
 }
 

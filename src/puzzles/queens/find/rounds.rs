@@ -147,13 +147,11 @@ impl Rounds {
     /// Chooses the next round's tasks.
     async fn plan(&mut self, streams: &mut Streams) -> Result<(), NoRoom> {
         let size = ((self.exact_steps + self.walk_steps) / TASK_STEPS / 2).clamp(1, MOST_SUBTREES);
+        let subtrees_that_fit = 1 + MOST_KEPT_BYTES / exact::Search::most_rest_bytes(&self.cover);
         let subtrees = match self.method {
             Method::Walk => 0,
             _ if self.kept_bytes > MOST_KEPT_BYTES => self.pending.len().min(1),
-            _ => self
-                .pending
-                .len()
-                .min(size.min(1 + (MOST_KEPT_BYTES / exact::Search::most_rest_bytes(&self.cover)) as u64) as usize),
+            _ => self.pending.len().min(size as usize).min(subtrees_that_fit),
         };
         let walk_allowance = match self.cover.rows {
             ..=EXACT_ROWS => self.exact_steps / 32,
@@ -198,7 +196,9 @@ impl Rounds {
         let tasks: VecDeque<_> = self.tasks.drain(..count).enumerate().collect();
         let tasks = Arc::new(Mutex::new(tasks));
         let workers = (0..threads).map(|_| {
-            let (tasks, cover, level) = (tasks.clone(), self.cover.clone(), self.level);
+            let tasks = tasks.clone();
+            let cover = self.cover.clone();
+            let level = self.level;
             async move {
                 let next = || tasks.lock().expect("no task runs under the lock").pop_front();
                 let mut exact = exact::Search::new(&cover, level);

@@ -26,13 +26,20 @@ pub(super) fn bytes(puzzle: &Puzzle) -> usize {
     size_of::<u32>() * (puzzle.n + puzzle.open_rows()) + puzzle.n * 5 / 8 + 4 * size_of::<[u32; WINDOW]>()
 }
 
+/// The most swaps that an attempt tries, by its number from 1. Every second attempt gets twice as many, every fourth
+/// four times as many, and so on, since some boards need a fresh start and others a long repair.
+pub(super) fn most_tries(puzzle: &Puzzle, attempt: u64) -> u64 {
+    let open = puzzle.open_rows() as u64;
+    (64 * open).min((1 << 20) + open) * attempt.isolate_lowest_one()
+}
+
 /// One attempt at a solution. It gives up on a board that is tight.
-pub(super) async fn complete(puzzle: &Puzzle, random: Random) -> Option<Vec<u32>> {
+pub(super) async fn complete(puzzle: &Puzzle, random: Random, most_tries: u64) -> Option<Vec<u32>> {
     let diagonals = puzzle.diagonals.clone();
     let solution = puzzle.solution([]);
     let mut board = Swaps { puzzle, random, diagonals, solution, rows: Vec::new(), columns: Vec::new() };
     board.queue_columns().await;
-    (board.settle_greedily().await && board.repair().await).then_some(board.solution)
+    (board.settle_greedily().await && board.repair(most_tries).await).then_some(board.solution)
 }
 
 struct Swaps<'a> {
@@ -128,18 +135,18 @@ impl Swaps<'_> {
     }
 
     /// Settles the rest, and says whether it did within its tries.
-    async fn repair(&mut self) -> bool {
+    async fn repair(&mut self, most_tries: u64) -> bool {
         for &row in &self.rows {
             self.solution[row as usize] = UNSETTLED;
         }
         let open = self.puzzle.open_rows();
-        for tries in 1..=(64 * open).min((1 << 20) + open) {
+        for tries in 1..=most_tries {
             if self.rows.is_empty() {
                 break;
             }
             self.try_swap();
             // A try may pass over the words of many placed queens.
-            if tries.is_multiple_of(STRETCH.div_ceil(1 + self.puzzle.n / open / 64)) {
+            if tries.is_multiple_of(STRETCH.div_ceil(1 + self.puzzle.n / open / 64) as u64) {
                 pause().await;
             }
         }
