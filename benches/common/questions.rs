@@ -32,7 +32,7 @@ impl Unary {
         }
         by_method! {
             MovesService: CountCombinations;
-            QueensService: CountSolutions;
+            QueensService: CountSolutions FindFewSolutions;
             KlotskiService: CountCases ListTypes DescribeGroup DescribeCases ConvertCases Solve Hint;
             SlidingService: SolveSliding CountPositions SolveRushHour;
             BlokusService: ValidateBoard;
@@ -82,6 +82,7 @@ pub fn figure(answer: &Answer) -> u64 {
         Answer::CountSolutions(answer) => match answer.sum.unwrap() {
             Sum::Count(sum) | Sum::Eighths(sum) => sum,
         },
+        Answer::FindFewSolutions(answer) => answer.solutions.len() as u64,
         Answer::CountCases(answer) => answer.count,
         Answer::ListTypes(answer) => answer.types.iter().map(|summary| u64::from(summary.groups)).sum(),
         Answer::DescribeGroup(answer) => answer.group.as_ref().unwrap().size.into(),

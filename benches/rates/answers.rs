@@ -49,6 +49,7 @@ pub fn rows() -> Vec<Row> {
         [klotski_convert(1), klotski_convert(262_144)],
         [klotski_solve(CLASSIC, None), klotski_solve("4FEA13400", Some(14))],
         [klotski_hint(CLASSIC, None), klotski_hint("4FEA13400", Some(14))],
+        [queens_solve(8), queens_solve(10_000)],
         [sliding_solve("Pennant", PENNANT), sliding_solve("15 tiles", FIFTEEN)],
         [sliding_count(EULER_EXAMPLE), sliding_count(EULER)],
         [rush_hour_solve("BBCooDoCEEDAAFoGGoFHIIJJH"), rush_hour_solve("IBBxooIooLDDJAALooJoKEEMFFKooMGGHHHM")],
@@ -89,6 +90,7 @@ impl Feature {
             let item = api::BatchItem { id: String::new(), request: Some(question.clone()) };
             // A baseline may not know these fields.
             let line = serde_json::to_string(&item).unwrap().replace(r#","rooks":[],"bishops":[]"#, "");
+            let line = line.replace(r#","regions":"""#, "");
             let lines = (line + "\n").repeat(BATCH);
             let read = |line: &str| figure(&serde_json::from_str::<api::BatchAnswer>(line).unwrap().response.unwrap());
             let by_command = move |build: &Build| output(build, "batch --input -", &lines).lines().map(read).collect();
@@ -182,6 +184,16 @@ fn klotski_convert(cases: usize) -> Feature {
     });
     let library = Rc::new(move || TABLES.infos(&codes).iter().map(|info| u64::from(info.case_id)).sum());
     Feature { name: format!("klotski code to info, {cases} at once"), library, question, command: None }
+}
+
+fn queens_solve(n: u32) -> Feature {
+    let arguments = format!("queens solve {n}");
+    Feature {
+        name: format!("`{arguments}`"),
+        question: Question::FindFewSolutions(api::FindFewSolutionsRequest { n, ..Default::default() }),
+        command: Some(Invocation(arguments, String::new(), |output| output.lines().count() as u64)),
+        library: Rc::new(move || queens::Puzzle::new(n, &[], &[]).unwrap().solve(0).into_iter().count() as u64),
+    }
 }
 
 pub fn sliding_puzzle(text: &str) -> sliding::Puzzle {

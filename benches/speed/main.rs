@@ -16,6 +16,7 @@ mod klotski;
 mod moves;
 mod peers;
 mod queens;
+mod queens_solving;
 mod row;
 mod rush_hour;
 mod shortcuts;
@@ -35,6 +36,7 @@ fn benchmark(filter: &Filter) {
         sliding::rows,
         rush_hour::rows,
         queens::rows,
+        queens_solving::rows,
         moves::rows,
         batch::rows,
         shortcuts::rows,

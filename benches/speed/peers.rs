@@ -5,6 +5,9 @@
 //! | Variable | Arguments | Answer |
 //! |---|---|---|
 //! | `PEER_QUEENS_COUNTER`, `PEER_QUEENS_BACKTRACKER` | `N` | the number of solutions, found on all cores |
+//! | `PEER_QUEENS_SAT` | none, with a grid of `.` and `#` on each line of standard input | a bit for each board, from the lowest: 1 if it can be solved |
+//! | `PEER_QUEENS_REGIONS` | none, with a grid of regions on each line of standard input | the sum of their counts |
+//! | `PEER_QUEENS_LOCAL_SEARCH` | `N` | `N`, once it has a solution |
 //! | `PEER_MOVES` | `REPEATS queen 4 4 rook 1 2 …`, 1-based | the count; the seconds are of all repeats |
 //! | `PEER_SLIDING` | `THREADS`, with a Jimslide file on standard input | the fewest moves |
 //! | `PEER_RUSH_HOUR` | `solve`, with lines of Fogleman's database on standard input | the sum of the fewest moves, found on all cores |
@@ -38,6 +41,9 @@ pub const SLIDING: Peer = Peer { name: "Xuth/js2", variable: "PEER_SLIDING" };
 pub const RUSH_HOUR: Peer = Peer { name: "fogleman/rush", variable: "PEER_RUSH_HOUR" };
 pub const QUEENS_COUNTER: Peer = Peer { name: "EvgenyKluev/N-Queens-Count-Sol", variable: "PEER_QUEENS_COUNTER" };
 pub const QUEENS_BACKTRACKER: Peer = Peer { name: "sudden6/m-queens, counting", variable: "PEER_QUEENS_BACKTRACKER" };
+pub const QUEENS_SAT_SOLVER: Peer = Peer { name: "Kissat", variable: "PEER_QUEENS_SAT" };
+pub const QUEENS_CONSTRAINT_SOLVER: Peer = Peer { name: "OR-Tools CP-SAT", variable: "PEER_QUEENS_REGIONS" };
+pub const QUEENS_LOCAL_SEARCH: Peer = Peer { name: "FrozenVoid/NQ.c", variable: "PEER_QUEENS_LOCAL_SEARCH" };
 pub const MOVES: Peer = Peer { name: "EFanZh/LeetCode", variable: "PEER_MOVES" };
 
 impl Peer {

@@ -18,7 +18,7 @@ const READ_AHEAD: usize = 1 << 18;
 /// A line, or why it cannot be read.
 pub(super) type Line = std::result::Result<String, String>;
 
-type Input = BufReader<Box<dyn Read + Send>>;
+pub(super) type Input = BufReader<Box<dyn Read + Send>>;
 
 pub(super) fn name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }

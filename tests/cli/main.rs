@@ -21,6 +21,7 @@ mod moves;
 mod output;
 mod pictures;
 mod queens;
+mod queens_solving;
 mod readers;
 mod retries;
 mod rush_hour;

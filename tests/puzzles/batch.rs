@@ -69,6 +69,7 @@ async fn by_itself(client: &Client, request: Asked) -> Reply {
     let reply = send!(
         CountCombinations,
         CountSolutions,
+        FindFewSolutions,
         CountCases,
         ListTypes,
         DescribeGroup,
@@ -98,6 +99,8 @@ fn good_items(rng: &mut Rng) -> Vec<Asked> {
         Asked::CountCombinations(moves::count_request(side, &position)),
         Asked::CountSolutions(Puzzle::random(rng).count_request()),
         Asked::CountSolutions(message!(CountSolutionsRequest { "n": 10, "unique": true, "options": sharded })),
+        Asked::CountSolutions(message!(CountSolutionsRequest { "regions": "AABB/AABB/CCDD/CCDD", "options": sharded })),
+        Asked::FindFewSolutions(message!(FindFewSolutionsRequest { "n": rng.u32(1..60), "limit": 2 })),
         Asked::CountCases(
             message!(CountCasesRequest { "type_id": rng.u32(160..203), "difficulty": { "max_length": 9 } }),
         ),
@@ -125,6 +128,7 @@ fn bad_items() -> Vec<Asked> {
         Asked::CountCases(message!(CountCasesRequest { "type_id": 203 })),
         Asked::DescribeGroup(DescribeGroupRequest { group: "169-0x".into() }),
         Asked::DescribeCases(DescribeCasesRequest { cases: vec![Case::default(); 5001] }),
+        Asked::FindFewSolutions(Default::default()),
         Asked::ConvertCases(Default::default()),
         Asked::Solve(Default::default()),
         Asked::SolveSliding(Default::default()),

@@ -69,7 +69,8 @@ impl Count {
                     Sum::Count(count) => (eighths(count), response.progress.unwrap()),
                     Sum::Eighths(eighths) => (eighths.into(), response.progress.unwrap()),
                 };
-                let request = api::TrackSolutionCountRequest { n, placed, forbidden, unique, options };
+                let request =
+                    api::TrackSolutionCountRequest { n, placed, forbidden, unique, options, ..Default::default() };
                 client.send(request).await?.map_ok(report).boxed()
             }
         })

@@ -25,7 +25,7 @@ fn narrow_worker() -> Client {
 }
 
 /// Another call cannot show whether a list is running, since a list that is not read gives way to it.
-async fn until_jobs_running(client: &Client, jobs: f64) {
+pub async fn until_jobs_running(client: &Client, jobs: f64) {
     let address = client.worker.metrics_address.unwrap();
     let has_them = move || (metric(address, "puzzled_jobs_running") == jobs).then_some(());
     tokio::task::spawn_blocking(move || wait_for(has_them)).await.unwrap();

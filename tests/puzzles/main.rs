@@ -19,6 +19,7 @@ mod lists;
 mod moves;
 mod property;
 mod queens;
+mod queens_solving;
 mod refusals;
 mod rush_hour;
 mod safe_squares;

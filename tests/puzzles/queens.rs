@@ -83,13 +83,13 @@ impl Puzzle {
 
     pub fn count_request(&self) -> CountSolutionsRequest {
         let ListSolutionsRequest { n, placed, forbidden, unique, .. } = self.list_request();
-        CountSolutionsRequest { n, placed, forbidden, unique, options: None }
+        CountSolutionsRequest { n, placed, forbidden, unique, ..Default::default() }
     }
 
     pub fn list_request(&self) -> ListSolutionsRequest {
         let placed = to_api(&self.placed);
         let forbidden = to_api(&self.forbidden);
-        ListSolutionsRequest { n: self.n as u32, placed, forbidden, unique: self.unique, options: None }
+        ListSolutionsRequest { n: self.n as u32, placed, forbidden, unique: self.unique, ..Default::default() }
     }
 
     pub fn solutions(&self) -> Vec<Vec<u8>> {

@@ -23,6 +23,26 @@ def test_queens(client):
     assert client.queens.solutions(9, sample=5, seed=1).read_all().num_rows == 5
 
 
+def test_queens_are_solved(client) -> None:
+    found = client.queens.find(4, placed=[(0, 1)], limit=2)
+    assert found == {"solutions": [[1, 3, 0, 2]], "exhausted": True}
+    assert client.queens.solve(3) is None
+    columns = client.queens.solve(70_000, seed=1)
+    assert sorted(columns) == list(range(70_000))
+    assert len({row + column for row, column in enumerate(columns)}) == 70_000
+
+
+def test_queens_with_regions(client) -> None:
+    rows = ["AABB", "AABB", "CCDD", "CCDD"]
+    numbers = [[10 + ord(label) for label in row] for row in rows]
+    for regions in ["/".join(rows), rows, numbers]:
+        assert client.queens.count(regions=regions) == 2
+    assert client.queens.solve(regions=rows, forbidden=[(0, 1)]) == [2, 0, 3, 1]
+    assert client.queens.solutions(regions=rows).read_all()["row_0"].to_pylist() == [1, 2]
+    [answer] = client.batch("find_few_solutions", [{"regions": "/".join(rows), "limit": 3}])
+    assert answer["exhausted"] and len(answer["solutions"]) == 2
+
+
 def test_moves(client):
     assert client.moves.count(PIECES) == 281
     first = client.moves.combinations([("rook", 0, 0), ("bishop", 1, 1)], limit=1).read_all()

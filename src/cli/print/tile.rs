@@ -21,6 +21,23 @@ impl Colour {
     pub(super) const LIGHT: Self = Self([246, 241, 230]);
     pub(super) const DARK: Self = Self([219, 205, 178]);
 
+    /// One of many colours, for things that have only to be told apart. They repeat after twenty.
+    pub fn nth(index: usize) -> Self {
+        const HUES: [Colour; 10] = [
+            Colour::BLUE,
+            Colour::AMBER,
+            Colour::GREEN,
+            Colour::RED,
+            Colour::PURPLE,
+            Colour([90, 205, 220]),
+            Colour([240, 130, 190]),
+            Colour([160, 205, 60]),
+            Colour([150, 100, 60]),
+            Colour::GREY,
+        ];
+        HUES[index % HUES.len()].mix(Self::WHITE, if index / HUES.len() % 2 == 1 { 55 } else { 0 })
+    }
+
     /// With so many per cent of another colour.
     pub(super) fn mix(self, other: Self, share: u32) -> Self {
         let channel = |index: usize| u32::from(self.0[index]) * (100 - share) + u32::from(other.0[index]) * share;

@@ -72,6 +72,7 @@ fn one_answer() -> Vec<(Request, usize)> {
     let validate = |rows, start_cells| Request::ValidateBoard(api::ValidateBoardRequest { rows, start_cells });
     let safe = |queens| Request::CountSafeSquares(api::CountSafeSquaresRequest { board: crowded_board(queens) });
     let queens = |forbidden| api::CountSolutionsRequest { n: 12, forbidden, ..Default::default() };
+    let find = Request::FindFewSolutions;
     let moves = |pieces| Request::CountCombinations(api::CountCombinationsRequest { pieces, ..Default::default() });
     let solve = |start, target| api::SolveRequest { start, target, with_nearest_goals: true, ..Default::default() };
     let hint = |start, target| Request::Hint(api::HintRequest { start, target, metric: 0 });
@@ -93,6 +94,15 @@ fn one_answer() -> Vec<(Request, usize)> {
         (safe(empty()), 1),
         (Request::CountSolutions(queens(empty())), 1),
         (Request::CountSolutions(api::CountSolutionsRequest { n: 1, ..Default::default() }), 16_384),
+        (find(api::FindFewSolutionsRequest { n: 128, limit: Some(512), ..Default::default() }), 8),
+        (find(api::FindFewSolutionsRequest { n: 128, forbidden: empty(), ..Default::default() }), 1),
+        (
+            find(api::FindFewSolutionsRequest {
+                regions: format!("{0}a,{0}b/{0}a,{0}b", "x".repeat(FULL / 4 - 2)),
+                ..Default::default()
+            }),
+            1,
+        ),
         (moves(calls::pieces(6)), 16),
         (moves(empty()), 1),
         (Request::Solve(solve(info("58-0x-0"), info("58-0x-900000").map(api::solve_request::Target::GoalCase))), 2),
@@ -121,6 +131,7 @@ fn alone(request: &Request) -> Call {
     let (method, bytes) = match request {
         Request::CountCombinations(request) => ("MovesService/CountCombinations", request.encode_to_vec()),
         Request::CountSolutions(request) => ("QueensService/CountSolutions", request.encode_to_vec()),
+        Request::FindFewSolutions(request) => ("QueensService/FindFewSolutions", request.encode_to_vec()),
         Request::CountCases(request) => ("KlotskiService/CountCases", request.encode_to_vec()),
         Request::ListTypes(request) => ("KlotskiService/ListTypes", request.encode_to_vec()),
         Request::DescribeGroup(request) => ("KlotskiService/DescribeGroup", request.encode_to_vec()),
@@ -152,6 +163,7 @@ fn streams() -> Vec<Call> {
         mark(empty()),
         place(every_cell),
         place(empty()),
+        Call::new("QueensService/FindSolutions", api::FindSolutionsRequest { n: 1_000_000, ..Default::default() }),
         Call::new("KlotskiService/ListGroups", api::ListGroupsRequest::default()),
         Call::new(
             "QueensService/ListSolutions",

@@ -1,4 +1,4 @@
-"""The other four puzzles: `Client.queens`, `moves`, `blokus` and `safe_squares`."""
+"""The small puzzles: `Client.moves`, `blokus` and `safe_squares`."""
 
 from collections.abc import Sequence
 from typing import Unpack
@@ -12,48 +12,7 @@ from puzzled._values import message, plain
 from puzzled.types import ChessPieces, ListOptions, Piece, Placement, Square, Verdict
 from puzzled.v1.blokus_pb2 import ListPlacementsRequest, ValidateBoardRequest
 from puzzled.v1.moves_pb2 import ListCombinationsRequest, TrackCombinationCountRequest
-from puzzled.v1.queens_pb2 import ListSolutionsRequest, TrackSolutionCountRequest
 from puzzled.v1.safe_squares_pb2 import CountSafeSquaresRequest, MarkBoardRequest
-
-
-class Queens:
-    def __init__(self, workers: Workers, progress: bool | None) -> None:
-        self._workers = workers
-        self._progress = progress
-
-    def count(
-        self,
-        n: int,
-        *,
-        placed: Sequence[Square] = (),
-        forbidden: Sequence[Square] = (),
-        unique: bool = False,
-    ) -> int:
-        """The number of ways to put n queens on an n×n board."""
-        request = message(
-            TrackSolutionCountRequest, n=n, placed=placed, forbidden=forbidden, unique=unique
-        )
-        return count(self._workers, request, self._progress)
-
-    def solutions(
-        self,
-        n: int,
-        *,
-        placed: Sequence[Square] = (),
-        forbidden: Sequence[Square] = (),
-        unique: bool = False,
-        **options: Unpack[ListOptions],
-    ) -> pa.RecordBatchReader:
-        """The solutions, each as the column of every row's queen."""
-        request = message(
-            ListSolutionsRequest,
-            n=n,
-            placed=placed,
-            forbidden=forbidden,
-            unique=unique,
-            options={**options, "encoding": "arrow"},
-        )
-        return reader(spread(self._workers, request))
 
 
 class Moves:

@@ -7,9 +7,10 @@ import grpc
 
 from puzzled import _batches
 from puzzled._calls import Workers
-from puzzled.boards import Blokus, Moves, Queens, SafeSquares
+from puzzled.boards import Blokus, Moves, SafeSquares
 from puzzled.errors import Error
 from puzzled.klotski import Klotski
+from puzzled.queens import Queens
 from puzzled.rush_hour import RushHour
 from puzzled.sliding import Sliding
 

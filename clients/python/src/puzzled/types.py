@@ -20,6 +20,14 @@ position; or another notation by its name, like `{"info": "169-0u-7472"}`."""
 type SlidingPuzzle = str | Mapping[str, Any]
 """Text in any form that the command reads, or the fields of the API's `SlidingBoard`."""
 
+type Regions = str | Sequence[str] | Sequence[Sequence[str | int]]
+"""A label for each cell of a queens board: a grid like "AABB/AABB/CCDD/CCDD", or a list of rows."""
+
+
+class FoundSolutions(TypedDict):
+    solutions: list[list[int]]
+    exhausted: bool
+
 
 class ListOptions(TypedDict, total=False):
     limit: int
