@@ -45,8 +45,9 @@ fn a_random_puzzle_is_the_same_in_every_form() {
             grids.each_ref().map(|grid| json!(grid).to_string()).join("\n\n"),
             json!({ "name": "a", "start": grids[0], "goal": joined("", "/")[1] }).to_string(),
         ];
-        // A row of empty fields would be a blank line.
-        if grids.as_slice().concat().iter().any(|row| row.iter().all(|cell| cell == ".")) {
+        // A row of empty fields would be a blank line, and a last column of them would be stray commas.
+        let has_empty_row = grids.as_slice().concat().iter().any(|row| row.iter().all(|cell| cell == "."));
+        if has_empty_row || grids[0].iter().all(|row| row.ends_with(&[".".into()])) {
             forms.remove(6);
         }
         if grids[0].concat().contains(&".".into()) {
@@ -131,7 +132,9 @@ fn a_refusal_names_the_cell_or_the_label() {
         ("AAB\n\nCC.\n\n.AA\n\n...", "blank lines part the text into 4 grids"),
         ("AAB   ...\nCC.   .AA", "'...' at (0,1) is no label"),
         ("AA B\nAA C", "it has spaces and no empty cell"),
-        ("A,B,\nC,.,", "the blank at (0,2) may be an empty cell like '.', or no cell"),
+        ("A,B,\nC,.,", "the blank at (0,2) may be an empty cell, or no cell"),
+        ("A,B,\nC,D,", "the blank at (0,2) may be an empty cell, or no cell"),
+        ("5E+00,1\n4E+00,0", "'5E+00' is no label"),
         (r#"["AAB", "C."]"#, "row 1 (from 0) has 2 cells, but row 0 has 3"),
         ("../..", "there are 0 blocks"),
         (&wide, "the board has 1 rows and 33 columns, but each must be 1 to 32"),

@@ -35,17 +35,7 @@ pub(super) fn read_pair(start: &str, goal: Option<&str>) -> Result<Setup, ReadEr
     let in_grid = |name: &'static str| move |reason| ReadError::new(format_args!("{name}: {reason}"));
     let start_cells = Cells::read(start, None).map_err(in_grid("the start"))?;
     let empty = EMPTY_MARKS.into_iter().find(|mark| start_cells.has(mark)).unwrap_or(EMPTY_MARKS[0]);
-    if !start_cells.has(empty) && !start_cells.has(BLANK) && !start_cells.has(GATE) && has_inner_spaces(start) {
-        let reason = "it has spaces and no empty cell, so they may be empty cells or may stand between cells: write . \
-            for an empty cell, or commas between cells";
-        return Err(in_grid("the start")(reason.into()));
-    }
-    if let Some((square, _)) = start_cells.iter().find(|&(_, label)| label == BLANK && start_cells.has(empty)) {
-        let reason = format!(
-            "the blank at {square} may be an empty cell like '{empty}', or no cell: write '{empty}' or remove it"
-        );
-        return Err(in_grid("the start")(reason));
-    }
+    start_cells.check_blanks(start, empty).map_err(in_grid("the start"))?;
     let mut setup = start_cells.setup(empty);
     match goal {
         Some(goal) => {
@@ -99,8 +89,12 @@ impl Cells {
             Reader { row_separator: None, columns: start.map_or(0, |start| start.columns), max_cells: 2 * MAX_CELLS };
         let check = |grid: &Grid| {
             check_size(grid, start)?;
-            // Otherwise a list with a fault in it would be read as a row whose first label is a bracket.
-            if is_list(grid.label(0)) { Err("a bracket is no label".into()) } else { Ok(()) }
+            // Otherwise a list or a sheet with a fault in it would be read with its punctuation as blocks.
+            let mut labels = (0..grid.cells()).map(|cell| grid.label(cell));
+            match labels.find(|&label| matches!(label, "," | ";" | "\"" | "[")) {
+                Some(label) => Err(format!("'{label}' is no label")),
+                None => Ok(()),
+            }
         };
         let grid = reader.read(text, |grid| check(grid).map_err(Reason)).map_err(|Reason(reason)| reason)?;
         let labels: Vec<String> = (0..grid.cells()).map(|cell| grid.label(cell).into()).collect();
@@ -127,6 +121,24 @@ impl Cells {
 
     fn has(&self, label: &str) -> bool {
         self.labels.iter().any(|other| other == label)
+    }
+
+    /// Refuses white space and blank fields that may be empty cells, or may be only layout.
+    fn check_blanks(&self, text: &str, empty: &str) -> Result<(), String> {
+        if [empty, BLANK, GATE].iter().all(|mark| !self.has(mark)) && has_inner_spaces(text) {
+            return Err(
+                "it has spaces and no empty cell, so they may be empty cells or may stand between cells: write . \
+                for an empty cell, or commas between cells"
+                    .into(),
+            );
+        }
+        let all_rows_end_blank = self.labels.chunks(self.columns).all(|row| row[self.columns - 1] == BLANK);
+        match self.iter().find(|&(_, label)| label == BLANK).filter(|_| self.has(empty) || all_rows_end_blank) {
+            Some((square, _)) => {
+                Err(format!("the blank at {square} may be an empty cell, or no cell: write {empty} or remove it"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Whether the labels are the numbers from 0, each once.
