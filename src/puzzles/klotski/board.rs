@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use fearless_simd::Level;
+
 use super::{BlockCounts, Error};
-use crate::puzzles::{Square, ones};
+use crate::puzzles::{Square, ones, packing};
 
 /// A set of cells.
 pub(super) type Cells = u32;
@@ -60,8 +62,9 @@ pub(super) fn flood(mut cells: Cells, room: Cells, step: impl Fn(Cells) -> Cells
 }
 
 /// The bits of `cells` that lie in `among`, packed together.
+#[inline]
 pub(super) fn gather(cells: Cells, among: Cells) -> u32 {
-    ones(cells & among).fold(0, |packed, bit| packed | 1 << (among & ((1 << bit) - 1)).count_ones())
+    packing::gather(Level::new(), cells.into(), among.into()) as u32
 }
 
 /// The shape of a block. Its value is its mark in the raw code, and in the common code if it has one.

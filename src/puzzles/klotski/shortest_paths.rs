@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    CommonCode, Goal, Metric, UNSOLVABLE,
+    CommonCode, Exploration, Goal, Metric, UNSOLVABLE,
     board::Board,
     case_index::CaseIndex,
     distances::Distances,
@@ -61,11 +61,19 @@ impl ShortestPaths {
     /// Calls `found` with each board that follows this one in a shortest solution, and has `left` moves to go.
     #[inline]
     pub(super) fn next_boards(&self, board: Board, left: u16, mut found: impl FnMut(Board)) {
+        let mut neighbours = [board; Exploration::MOST_EDGES];
+        let mut len = 0;
         board.neighbours(self.metric, |neighbour| {
-            if self.remaining(neighbour) == Some(left) {
-                found(neighbour);
-            }
-        })
+            neighbours[len] = neighbour;
+            len += 1;
+        });
+        // With no branch between them, the look-ups wait for memory at the same time.
+        let is_next = |all: u128, &neighbour: &Board| all << 1 | u128::from(self.remaining(neighbour) == Some(left));
+        let mut are_next = neighbours[..len].iter().rev().fold(0, is_next);
+        while are_next != 0 {
+            found(neighbours[are_next.trailing_zeros() as usize]);
+            are_next &= are_next - 1;
+        }
     }
 
     /// A board's distance to the goal. It may be unknown for one that is on no shortest solution.
