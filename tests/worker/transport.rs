@@ -180,7 +180,7 @@ async fn both_versions_of_reflection_describe_the_api() {
             else {
                 panic!("{answers:?}")
             };
-            assert_eq!(list.service.iter().filter(|service| service.name.starts_with("puzzled.v1.")).count(), 6);
+            assert_eq!(list.service.iter().filter(|service| service.name.starts_with("puzzled.v1.")).count(), 7);
             let file = prost_types::FileDescriptorProto::decode(&*files.file_descriptor_proto[0]).unwrap();
             assert_eq!(file.name(), "puzzled/v1/queens.proto");
         }};

@@ -8,7 +8,7 @@ use std::{
 use bytes::Bytes;
 use futures_util::future::join_all;
 use prost::Message;
-use puzzled::api::{BatchAnswer, batch_answer::Response};
+use puzzled::api::{BatchAnswer, FindSolutionsResponse, batch_answer::Response};
 use tonic::{Code, Status};
 
 use super::{
@@ -59,6 +59,11 @@ async fn digest(wire: &Wire, call: &Call, closed: &Cell<usize>) -> Option<u64> {
     let mut columns: [DefaultHasher; 5] = Default::default();
     let mut has_refused_item = false;
     let take = |message: Bytes| {
+        if call.method.ends_with("FindSolutions") {
+            // How often a search reports its progress depends on the load.
+            let pieces = FindSolutionsResponse::decode(message).unwrap().pieces;
+            return pieces.iter().for_each(|piece| columns[0].write(&piece.encode_to_vec()));
+        }
         if !is_batch && (!is_list || call.method.ends_with("ListTypes")) {
             return columns[0].write(&message);
         }
