@@ -108,3 +108,7 @@ pub fn exploration(text: &str) -> Option<api::Exploration> {
 /// The two boards of Project Euler 766, with 208 and 2,613,742 positions.
 pub const EULER_EXAMPLE: &str = "AAB./ACD./EFGH";
 pub const EULER: &str = ".AABCC/.ABBCD/EFKKMD/GHKKMN/IJLLNN";
+
+pub fn blokus_game(start: api::blokus_game::Start) -> Option<api::BlokusGame> {
+    Some(api::BlokusGame { start: Some(start), ..Default::default() })
+}

@@ -35,7 +35,7 @@ impl Unary {
             QueensService: CountSolutions FindFewSolutions;
             KlotskiService: CountCases ListTypes DescribeGroup DescribeCases ConvertCases Solve Hint;
             SlidingService: SolveSliding CountPositions SolveRushHour;
-            BlokusService: ValidateBoard;
+            BlokusService: ValidateBoard ValidateColours ReviewGame FindLegalMoves PlayMove CountSequences;
             SafeSquaresService: CountSafeSquares;
         }
     }
@@ -103,6 +103,11 @@ pub fn figure(answer: &Answer) -> u64 {
         Answer::CountPositions(answer) => answer.count,
         Answer::SolveRushHour(answer) => answer.length().into(),
         Answer::ValidateBoard(answer) => (answer.pieces.len() + answer.violations.len()) as u64,
+        Answer::ValidateColours(answer) => answer.scores.iter().sum::<u32>().into(),
+        Answer::ReviewGame(answer) => answer.state.as_ref().unwrap().scores[0].into(),
+        Answer::FindLegalMoves(answer) => answer.legal_moves.as_ref().unwrap().count.into(),
+        Answer::PlayMove(answer) => answer.legal_moves.as_ref().unwrap().count.into(),
+        Answer::CountSequences(answer) => answer.count,
         Answer::CountSafeSquares(answer) => answer.count,
         Answer::Error(error) => panic!("an item failed: {}", error.message),
     }

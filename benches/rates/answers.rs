@@ -16,6 +16,7 @@ use crate::{
         command::first_number,
         inputs::{self, CLASSIC, ChessBoard, EULER, EULER_EXAMPLE, api_case, blokus_rows, pieces, random_cases},
         questions::{Question, ask, ask_all, figure},
+        reference::blokus::{DUO_GAME, SET_UPS},
     },
 };
 
@@ -54,6 +55,8 @@ pub fn rows() -> Vec<Row> {
         [sliding_count(EULER_EXAMPLE), sliding_count(EULER)],
         [rush_hour_solve("BBCooDoCEEDAAFoGGoFHIIJJH"), rush_hour_solve("IBBxooIooLDDJAALooJoKEEMFFKooMGGHHHM")],
         [blokus_check(20), blokus_check(256)],
+        [blokus_review(), blokus_perft()],
+        [blokus_step(api::MoveForm::Mask), blokus_step(api::MoveForm::Cells)],
         [safe_squares(8, 6), safe_squares(1000, 30_000)],
     ];
     pairs.into_iter().flat_map(|[small, large]| [small.rows(true), large.rows(false)]).flatten().collect()
@@ -240,6 +243,52 @@ fn blokus_check(side: i32) -> Feature {
         (verdict.pieces.len() + verdict.violations.len()) as u64
     });
     Feature { name: format!("blokus check, side {side}"), library, question, command: Some(command) }
+}
+
+fn blokus_end(record: &str) -> blokus::game::Position {
+    blokus::game::Game::read(record).unwrap().review().unwrap().position
+}
+
+fn blokus_review() -> Feature {
+    let game = inputs::blokus_game(api::blokus_game::Start::Record(DUO_GAME.into()));
+    let first_score = |output: &str| first_number(output.split_once("scores").unwrap().1);
+    Feature {
+        name: "blokus review, a game of Duo".into(),
+        question: Question::ReviewGame(api::ReviewGameRequest { game }),
+        command: Some(Invocation("blokus review --input -".into(), DUO_GAME.into(), first_score)),
+        library: Rc::new(|| blokus_end(DUO_GAME).scores()[0].into()),
+    }
+}
+
+fn blokus_perft() -> Feature {
+    let (record, _) = SET_UPS[1];
+    let game = inputs::blokus_game(api::blokus_game::Start::Record(record.into()));
+    Feature {
+        name: "blokus perft 4".into(),
+        question: Question::CountSequences(api::CountSequencesRequest { game, depth: 4, options: None }),
+        command: Some(Invocation("blokus perft 4 --input -".into(), record.into(), first_number)),
+        library: Rc::new(move || blokus_end(record).perft(4).unwrap()),
+    }
+}
+
+/// One step of a training loop.
+fn blokus_step(form: api::MoveForm) -> Feature {
+    let start = blokus_end(SET_UPS[0].0);
+    let next = start.legal_moves()[100];
+    let question = Question::PlayMove(api::PlayMoveRequest {
+        game: inputs::blokus_game(api::blokus_game::Start::Position(start.to_bytes().into())),
+        r#move: Some(api::BlokusMove { number: Some(start.variant().number(next)), ..Default::default() }),
+        form: form.into(),
+    });
+    let library = Rc::new(move || {
+        let mut position = start.clone();
+        position.play(next).unwrap();
+        match form {
+            api::MoveForm::Mask => position.legal_mask().iter().map(|byte| u64::from(byte.count_ones())).sum(),
+            _ => position.legal_moves().len() as u64,
+        }
+    });
+    Feature { name: format!("blokus, a move and the next ones as {form:?}"), library, question, command: None }
 }
 
 fn safe_squares(side: u32, pieces: usize) -> Feature {

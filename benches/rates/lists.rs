@@ -22,7 +22,7 @@ use crate::{
     answers::{TABLES, sliding_puzzle},
     common::{
         client::{LIST_CASES, LIST_COMBINATIONS, LIST_SOLUTIONS, decode, encode},
-        inputs::{CLASSIC, ChessBoard, EULER, EULER_EXAMPLE, api_case, blokus_rows, exploration, pieces},
+        inputs::{CLASSIC, ChessBoard, EULER, EULER_EXAMPLE, api_case, blokus_game, blokus_rows, exploration, pieces},
     },
 };
 
@@ -79,6 +79,8 @@ pub fn rows() -> Vec<Row> {
         sliding_explore(EULER),
         blokus_placements(14, 0),
         blokus_placements(20, 6),
+        blokus_games(10),
+        blokus_games(20_000),
         safe_squares_marked(8, 6),
         safe_squares_marked(1000, 30_000),
     ];
@@ -369,6 +371,33 @@ fn blokus_placements(side: i32, turns: usize) -> Feature {
     Feature::new(format!("blokus placements, side {side}, {turns} pieces laid"), library)
         .with_calls("BlokusService/ListPlacements", &[Encoding::Readable], request, read)
         .with_text("blokus placements --input -", &rows.join("\n"), &TEXT_FORMATS)
+}
+
+fn blokus_games(count: u64) -> Feature {
+    const METHOD: &str = "BlokusService/ListGames";
+    const RECORD_LEN: usize = 348;
+    let library = move |received: &mut Received| {
+        let games = blokus::game::Position::new(blokus::game::Variant::CLASSIC).random_games(0, count);
+        games.pieces(256).flatten().for_each(|game| received.add(1, || black_box(&game).scores().to_vec()));
+    };
+    let request = |encoding| api::ListGamesRequest {
+        game: blokus_game(api::blokus_game::Start::Variant(api::BlokusVariant::Classic.into())),
+        seed: 0,
+        count,
+        options: Some(api::ListOptions { encoding, ..Default::default() }),
+    };
+    // The games are compared by their scores.
+    let read = |page: api::ListGamesResponse, received: &mut Received| {
+        page.packed_games.chunks(RECORD_LEN).for_each(|game| received.add(1, || &game[8..12]));
+        page.games
+            .iter()
+            .for_each(|game| received.add(1, || Vec::from_iter(game.scores.iter().map(|&score| score as u8))));
+    };
+    let arguments = format!("blokus games --limit {count}");
+    Feature::new(arguments.clone(), library)
+        .with_calls(METHOD, BOTH_ENCODINGS, request, read)
+        .with_arrow::<api::ListGamesResponse>(METHOD, request(ARROW))
+        .with_text(&arguments, "", &TEXT_FORMATS)
 }
 
 fn safe_squares_marked(side: u32, pieces: usize) -> Feature {

@@ -9,6 +9,7 @@
 //! [`peers`] says how to supply the peers, and [`row`] how a figure is taken.
 
 mod batch;
+mod blokus;
 #[path = "../common/mod.rs"]
 mod common;
 mod engine;
@@ -38,6 +39,7 @@ fn benchmark(filter: &Filter) {
         queens::rows,
         queens_solving::rows,
         moves::rows,
+        blokus::rows,
         batch::rows,
         shortcuts::rows,
         threads::rows,

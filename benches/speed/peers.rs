@@ -9,6 +9,7 @@
 //! | `PEER_QUEENS_REGIONS` | none, with a grid of regions on each line of standard input | the sum of their counts |
 //! | `PEER_QUEENS_LOCAL_SEARCH` | `N` | `N`, once it has a solution |
 //! | `PEER_MOVES` | `REPEATS queen 4 4 rook 1 2 …`, 1-based | the count; the seconds are of all repeats |
+//! | `PEER_BLOKUS` | `perft DEPTH` or `games N`, on one thread from each of the four positions of `SET_UPS` | the sequences, or the games |
 //! | `PEER_SLIDING` | `THREADS`, with a Jimslide file on standard input | the fewest moves |
 //! | `PEER_RUSH_HOUR` | `solve`, with lines of Fogleman's database on standard input | the sum of the fewest moves, found on all cores |
 //! | | `catalogue SIDE` | the number of puzzles without walls, found on all cores |
@@ -37,6 +38,7 @@ pub struct Peer {
 }
 
 pub const KLOTSKI: Peer = Peer { name: "dnomd343/klotski", variable: "PEER_KLOTSKI" };
+pub const BLOKUS: Peer = Peer { name: "nikohass/rust-socha2021", variable: "PEER_BLOKUS" };
 pub const SLIDING: Peer = Peer { name: "Xuth/js2", variable: "PEER_SLIDING" };
 pub const RUSH_HOUR: Peer = Peer { name: "fogleman/rush", variable: "PEER_RUSH_HOUR" };
 pub const QUEENS_COUNTER: Peer = Peer { name: "EvgenyKluev/N-Queens-Count-Sol", variable: "PEER_QUEENS_COUNTER" };

@@ -8,6 +8,8 @@ pub use generated::*;
 pub(crate) use json::{JsonError, from_json, json_memory};
 pub use page::{BulkPage, Page};
 
+use crate::blokus::game;
+
 #[allow(missing_docs, clippy::all)]
 mod generated {
     tonic::include_proto!("puzzled.v1");
@@ -53,5 +55,17 @@ impl From<&Square> for crate::Square {
 impl From<crate::Shard> for Shard {
     fn from(shard: crate::Shard) -> Self {
         Self { index: shard.index(), count: shard.count() }
+    }
+}
+
+impl RandomGame {
+    pub(crate) fn new(start: &game::Position, game: &game::RandomGame) -> Self {
+        Self {
+            index: game.index,
+            moves: game.moves().map(|(_, next)| start.variant().number(next)).collect(),
+            colours: game.moves().map(|(colour, _)| colour as u32).collect(),
+            scores: game.scores().iter().map(|&score| score.into()).collect(),
+            record: start.record(game.moves()).unwrap_or_default(),
+        }
     }
 }

@@ -70,6 +70,11 @@ pub(super) fn board<T>(path: &Path, read: impl FnOnce(Input) -> std::result::Res
     read(buffered(open(path)?)).map_err(|error| read_error(&name(path), error))
 }
 
+/// The text of a file that may go to one of several readers. Each line keeps its number.
+pub(super) fn board_text(path: &Path) -> Result<String> {
+    board(path, |file| input::Lines::of_board(file)?.into_text())
+}
+
 pub(super) fn read_error(name: &str, error: ReadError) -> CommandError {
     match error {
         ReadError::Io(error) => file_error(name, error),

@@ -7,7 +7,7 @@ use super::{
     Session,
     error::Result,
     manifest::{Kind, ShardPrinter},
-    print::{PACKED_LIST_FORMATS, PackedList},
+    print::{PACKED_LIST_FORMATS, PackedList, Printer},
     progress::Progress,
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     client::{Listing, Pages},
 };
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct ListOptions {
     /// List only part I of K parts, with I from 0; joined in order, the parts are the whole list
     #[arg(long, value_name = "I/K")]
@@ -50,13 +50,28 @@ pub(super) async fn each_page<P: Page>(
 }
 
 impl ListOptions {
+    pub fn of_shard(shard: Option<Shard>) -> Self {
+        Self { shard, ..Self::default() }
+    }
+
     pub async fn run<L: Listing<Page: BulkPage>>(
         self,
         session: &Session,
-        mut request: L,
+        request: L,
         list: PackedList<L::Page>,
     ) -> Result {
-        let mut output = ShardPrinter::new(session.printer(PACKED_LIST_FORMATS)?, self.shard, list.csv_header())?;
+        self.run_with(session, request, list.csv_header(), |printer, page| printer.print_page(&list, page)).await
+    }
+
+    /// The same for a list that prints its own pages.
+    pub async fn run_with<L: Listing>(
+        self,
+        session: &Session,
+        mut request: L,
+        csv_header: String,
+        print: impl Fn(&mut Printer, L::Page) -> Result,
+    ) -> Result {
+        let mut output = ShardPrinter::new(session.printer(PACKED_LIST_FORMATS)?, self.shard, csv_header)?;
         *request.options() = api::ListOptions {
             shard: self.shard.map(Into::into),
             limit: self.limit,
@@ -71,7 +86,7 @@ impl ListOptions {
             if std::mem::take(&mut may_be_finished) {
                 output.stop_if_finished(&page.progress_mut().plan)?;
             }
-            output.printer.print_page(&list, page)
+            print(&mut output.printer, page)
         })
         .await?;
         let is_whole = last.end() == ListEnd::Exhausted;

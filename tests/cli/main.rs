@@ -8,6 +8,7 @@ mod reference;
 mod batch;
 mod block_lists;
 mod blokus;
+mod blokus_games;
 mod checkpoints;
 mod client;
 mod columnar;

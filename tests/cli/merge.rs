@@ -21,6 +21,7 @@ fn merged_shards_are_the_unsharded_output() {
         "queens list 9",
         "moves list Qd4 Ra1 Bc1",
         "klotski cases --type 2 --with-info --with-length",
+        "blokus games --variant duo --limit 50",
         "queens count 12",
         "queens count 12 --unique",
         "moves count Qa1 Qc4 Qf5 Qh2 Qe8",

@@ -6,6 +6,7 @@ mod levels;
 mod reference;
 
 mod answers;
+mod blokus_games;
 mod grids;
 mod labels;
 mod notations;

@@ -81,6 +81,11 @@ async fn by_itself(client: &Client, request: Asked) -> Reply {
         CountPositions,
         SolveRushHour,
         ValidateBoard,
+        ValidateColours,
+        ReviewGame,
+        FindLegalMoves,
+        PlayMove,
+        CountSequences,
         CountSafeSquares
     );
     reply.unwrap_or_else(|status| {
@@ -131,6 +136,11 @@ fn bad_items() -> Vec<Asked> {
         Asked::FindFewSolutions(Default::default()),
         Asked::ConvertCases(Default::default()),
         Asked::Solve(Default::default()),
+        Asked::ValidateColours(Default::default()),
+        Asked::ReviewGame(Default::default()),
+        Asked::FindLegalMoves(Default::default()),
+        Asked::PlayMove(Default::default()),
+        Asked::CountSequences(Default::default()),
         Asked::SolveSliding(Default::default()),
         Asked::CountPositions(Default::default()),
         Asked::SolveRushHour(Default::default()),

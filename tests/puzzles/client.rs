@@ -58,6 +58,7 @@ join! {
     ListRushHourResponse { puzzles, packed_moves, packed_boards, packed_positions }
     ExploreResponse { cases, packed_codes, packed_distances, packed_edges }
     ListPositionsResponse { positions, packed_positions, packed_distances, labels }
+    ListGamesResponse { games, packed_games }
     ListGroupsResponse { groups }
     ListPlacementsResponse { placements }
     MarkBoardResponse { rows }

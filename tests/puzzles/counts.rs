@@ -1,4 +1,4 @@
-//! Shards, progress and resumption of the two long counts.
+//! Shards, progress and resumption of the long counts.
 
 use fastrand::Rng;
 use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
@@ -6,17 +6,18 @@ use puzzled::api::{self, CountOptions, CountProgress, Shard, count_solutions_res
 use tonic::Status;
 
 use crate::{
-    client::Client,
+    client::{Client, message},
     fleet::{Fleet, random_shard, split},
     moves,
     queens::Puzzle,
-    reference::moves::Kind::Queen,
+    reference::{blokus::SET_UPS, moves::Kind::Queen},
 };
 
 #[derive(Clone, Debug)]
 pub enum Count {
     Combinations(api::CountCombinationsRequest),
     Solutions(api::CountSolutionsRequest),
+    Sequences(api::CountSequencesRequest),
 }
 
 /// Sums are in eighths here, so that the shards of a unique count add up like any others.
@@ -42,6 +43,10 @@ impl Count {
                 let response = client.send(api::CountCombinationsRequest { options, ..request }).await?;
                 (eighths(response.count), response.plan)
             }
+            Self::Sequences(request) => {
+                let response = client.send(api::CountSequencesRequest { options, ..request }).await?;
+                (eighths(response.count), response.plan)
+            }
             Self::Solutions(request) => {
                 let response = client.send(api::CountSolutionsRequest { options, ..request }).await?;
                 match response.sum.unwrap() {
@@ -62,6 +67,10 @@ impl Count {
         Ok(match self.clone() {
             Self::Combinations(api::CountCombinationsRequest { pieces, side, .. }) => {
                 let responses = client.send(api::TrackCombinationCountRequest { pieces, side, options }).await?;
+                responses.map_ok(|response| (eighths(response.count), response.progress.unwrap())).boxed()
+            }
+            Self::Sequences(api::CountSequencesRequest { game, depth, .. }) => {
+                let responses = client.send(api::TrackSequenceCountRequest { game, depth, options }).await?;
                 responses.map_ok(|response| (eighths(response.count), response.progress.unwrap())).boxed()
             }
             Self::Solutions(api::CountSolutionsRequest { n, placed, forbidden, unique, .. }) => {
@@ -101,6 +110,9 @@ fn samples(rng: &mut Rng) -> Vec<Count> {
     let free = [(1, true), (2, false), (9, true), (13, false), (14, true)].map(|(n, unique)| Puzzle::free(n, unique));
     let puzzles = free.into_iter().chain((0..4).map(|_| Puzzle::random(rng)));
     counts.extend(puzzles.map(|puzzle| Count::Solutions(puzzle.count_request())));
+    counts.push(Count::Sequences(
+        message!(api::CountSequencesRequest { "game": { "record": SET_UPS[3].0 }, "depth": 4 }),
+    ));
     counts
 }
 

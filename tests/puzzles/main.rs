@@ -9,6 +9,7 @@ mod reference;
 mod batch;
 mod big_list;
 mod blokus;
+mod blokus_games;
 mod client;
 mod counts;
 mod fleet;

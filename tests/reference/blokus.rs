@@ -186,3 +186,108 @@ pub fn placements_from(first_cells: &[Square]) -> impl Iterator<Item = Placement
 fn neighbors(cells: &[Square], steps: [Square; 4]) -> impl Iterator<Item = Square> {
     cells.iter().flat_map(move |&cell| steps.map(|step| add(cell, step)))
 }
+
+/// A game of several colours, each of which sees the others' cells as `OTHER`.
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub colours: Vec<Game>,
+    /// The colour after the one that moved last.
+    pub turn: usize,
+}
+
+impl Match {
+    pub fn new(side: i32, starts: &[Square]) -> Self {
+        let colour = |&start| Game::new(Board { starts: vec![start], ..Board::empty(side) });
+        Self { colours: starts.iter().map(colour).collect(), turn: 0 }
+    }
+
+    /// The first colour from this turn on that has a move, with its moves.
+    pub fn to_play(&self) -> Option<(usize, Vec<Placement>)> {
+        let in_turn = (0..self.colours.len()).map(|later| (self.turn + later) % self.colours.len());
+        in_turn.map(|colour| (colour, self.colours[colour].placements())).find(|(_, moves)| !moves.is_empty())
+    }
+
+    pub fn lay(&mut self, colour: usize, placement: Placement) {
+        for other in &mut self.colours {
+            placement.cells.iter().for_each(|&cell| other.board.set(cell, OTHER));
+        }
+        self.colours[colour].lay(placement);
+        self.turn = (colour + 1) % self.colours.len();
+    }
+
+    pub fn scores(&self) -> Vec<u32> {
+        let score = |Game { laid, .. }: &Game| {
+            let bonus = match laid.get(20) {
+                Some(last) if last.piece == "1" => 20,
+                Some(_) => 15,
+                None => 0,
+            };
+            laid.iter().map(|piece| piece.cells.len() as u32).sum::<u32>() + bonus
+        };
+        self.colours.iter().map(score).collect()
+    }
+
+    pub fn perft(&self, depth: u32) -> u64 {
+        if depth == 0 {
+            return 1;
+        }
+        let moves = self.colours[self.turn].placements();
+        if moves.is_empty() {
+            return Self { turn: (self.turn + 1) % self.colours.len(), ..self.clone() }.perft(depth - 1);
+        }
+        let after = |next| {
+            let mut game = self.clone();
+            game.lay(self.turn, next);
+            game.perft(depth - 1)
+        };
+        if depth == 1 { moves.len() as u64 } else { moves.into_iter().map(after).sum() }
+    }
+}
+
+/// Pentobi's engine played this game of Duo, and scored it 55 to 59.
+pub const DUO_GAME: &str = "\
+    (;GM[Blokus Duo];B[d10,e10,d11,e11,f11];W[j5,j6,h7,i7,j7];B[h11,i11,g12,h12,h13];W[f3,f4,f5,g5,g6]\
+    ;B[c6,c7,c8,c9];W[e6,d7,e7,e8];B[f7,g7,f8,f9];W[k8,l8,l9,m9,m10];B[h4,i4,j4,h5,h6];W[j11,k11,l11,j12,k12]\
+    ;B[k5];W[i9,f10,g10,h10,i10];B[n3,l4,m4,n4,n5];W[d1,e1,f1,g1,e2];B[b10,a11,b11,a12,a13];W[h2,i2,j2,h3,j3]\
+    ;B[a4,a5,b5,a6];W[k1,l1,l2,l3,m3];B[e3,d4,e4,d5];W[a1,a2,b2,c2];B[k13,i14,j14,k14,l14]\
+    ;W[m12,l13,m13,m14,n14];B[f14,g14];W[n1,n2];B[c13,b14,c14];W[m6,m7,n7];B[h8,i8,j8];W[d3])";
+
+/// The positions of nikohass/rust-socha2021's benchmark, each with its published perft of 3.
+pub const SET_UPS: [(&str, u64); 4] = [
+    (
+        "(;GM[Blokus]A1[k13,i14,j14,k14,i15][g11,g12,g13,h13,g14][e7,e8,e9,e10,f10][b4,b5,b6,c6,d6]\
+         [a1,b1,b2,c2,c3]A2[c18,b19,c19,a20,b20][f18,f19,g19,h19,i19][j18,k18,l18,k19][d15,d16,e16,d17,e17]\
+         [c13,d13,e13,b14,c14]A3[r8,r9,q10,r10,s10][p8,m9,n9,o9,p9][q4,q5,q6,q7][t1,s2,t2,r3,s3]\
+         A4[r18,s18,s19,t19,t20][o16,o17,n18,o18][s16,t16,t17][r13,r14,p15,q15,r15]PL[3])",
+        96_564_378,
+    ),
+    (
+        "(;GM[Blokus]A1[l15,l16,m16,n16,l17][k13,i14,j14,k14,i15][g11,g12,g13,h13,g14][e7,e8,e9,e10,f10]\
+         [g9,h9,i9,j9,k9][b4,b5,b6,c6,d6][a1,b1,b2,c2,c3]A2[c18,b19,c19,a20,b20][f18,f19,g19,h19,i19]\
+         [j18,k18,l18,k19][d15,d16,e16,d17,e17][i16,g17,h17,i17][c13,d13,e13,b14,c14][b8,b9,b10,b11,b12]\
+         A3[m11,m12,n12,o12,o13][j10,k10,l10,j11,k11][r8,r9,q10,r10,s10][p8,m9,n9,o9,p9][t5,t6,s7,t7,t8]\
+         [q4,q5,q6,q7][t1,s2,t2,r3,s3]A4[m19,l20,m20,n20,o20][r18,s18,s19,t19,t20][o16,o17,n18,o18][s16,t16,t17]\
+         [n13,m14,n14,o14,m15][r13,r14,p15,q15,r15]PL[4])",
+        815_135,
+    ),
+    (
+        "(;GM[Blokus]A1[l15,l16,m16,n16,l17][k13,i14,j14,k14,i15][g11,g12,g13,h13,g14][e7,e8,e9,e10,f10]\
+         [g9,h9,i9,j9,k9][b4,b5,b6,c6,d6][e5,f5,f6,g6,h6][a1,b1,b2,c2,c3][d1,e1]A2[c18,b19,c19,a20,b20]\
+         [f18,f19,g19,h19,i19][j18,k18,l18,k19][a15,a16,a17,b17,a18][d15,d16,e16,d17,e17][i16,g17,h17,i17]\
+         [c13,d13,e13,b14,c14][b8,b9,b10,b11,b12]A3[m11,m12,n12,o12,o13][j10,k10,l10,j11,k11][r8,r9,q10,r10,s10]\
+         [p8,m9,n9,o9,p9][k5,k6,l6,l7,l8][t5,t6,s7,t7,t8][q4,q5,q6,q7][t1,s2,t2,r3,s3]A4[m19,l20,m20,n20,o20]\
+         [r18,s18,s19,t19,t20][o16,o17,n18,o18][s16,t16,t17][n13,m14,n14,o14,m15][r13,r14,p15,q15,r15]\
+         [o11,p11,q11,p12,q12][t10,s11,t11,s12]PL[2])",
+        200_870,
+    ),
+    (
+        "(;GM[Blokus]A1[l15,l16,m16,n16,l17][k13,i14,j14,k14,i15][g11,g12,g13,h13,g14][e7,e8,e9,e10,f10]\
+         [g9,h9,i9,j9,k9][b4,b5,b6,c6,d6][e5,f5,f6,g6,h6][a1,b1,b2,c2,c3][d1,e1]A2[c18,b19,c19,a20,b20]\
+         [f18,f19,g19,h19,i19][j18,k18,l18,k19][a15,a16,a17,b17,a18][d15,d16,e16,d17,e17][i16,g17,h17,i17]\
+         [c13,d13,e13,b14,c14][b8,b9,b10,b11,b12][a7]A3[m11,m12,n12,o12,o13][j10,k10,l10,j11,k11]\
+         [r8,r9,q10,r10,s10][p8,m9,n9,o9,p9][k5,k6,l6,l7,l8][t5,t6,s7,t7,t8][i7,j7][q4,q5,q6,q7][t1,s2,t2,r3,s3]\
+         A4[m19,l20,m20,n20,o20][r18,s18,s19,t19,t20][o16,o17,n18,o18][s16,t16,t17][n13,m14,n14,o14,m15]\
+         [r13,r14,p15,q15,r15][o11,p11,q11,p12,q12][t10,s11,t11,s12]PL[4])",
+        56_253,
+    ),
+];

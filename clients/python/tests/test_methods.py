@@ -56,6 +56,25 @@ def test_blokus(client):
     assert client.blokus.placements(["."]) == [{"piece": "1", "cells": [(0, 0)]}]
 
 
+def test_blokus_games(client):
+    assert client.blokus.check_colours(["1.", ".3"])["scores"] == [1, 0, 1, 0]
+    review = client.blokus.review("(;GM[Blokus Duo];B[e10];W[e10])")
+    assert has_keys(review, types.Review) and has_keys(review["state"], types.GameState)
+    assert has_keys(review["illegal_move"], types.IllegalMove)
+    assert review["illegal_move"]["rule"] == "occupied"
+    assert client.blokus.perft("duo", 2) == 171_396
+
+    mask = client.blokus.legal_moves("duo", form="mask")["legal_moves"]["mask"]
+    numbers = np.unpackbits(np.frombuffer(mask, np.uint8), bitorder="little").nonzero()[0]
+    turn = client.blokus.play("duo", numbers[0])
+    assert len(numbers) == 414 and turn == client.blokus.play("duo", [(4, 4)])
+    assert has_keys(turn["legal_moves"], types.LegalMoves)
+
+    [game] = client.blokus.games(turn["state"]["position"], 1, seed=3).read_all().to_pylist()
+    end = client.blokus.review({"position": turn["state"]["position"], "moves": game["moves"]})
+    assert end["state"]["over"] and end["state"]["scores"] == [game["score_0"], game["score_1"]]
+
+
 def test_safe_squares(client):
     pieces = {"queens": np.array([[0, 1]]), "pawns": [(0, 3)], "knights": [(2, 0)]}
     assert client.safe_squares.count(3, 5, **pieces) == 5

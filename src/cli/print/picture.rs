@@ -19,6 +19,8 @@ pub enum Style {
     Tray,
     /// Ruled squares, with rows and columns numbered from 0.
     Ruled,
+    /// Ruled squares, with a1 at the bottom left.
+    Lettered,
     /// Light and dark squares, numbered in the same way.
     Chequered,
     /// Light and dark squares, with a1 at the bottom left.
@@ -117,7 +119,7 @@ impl Picture {
         match self.style {
             Style::Tray => String::new(),
             Style::Ruled | Style::Chequered => row.to_string(),
-            Style::Algebraic => (self.rows - row).to_string(),
+            Style::Lettered | Style::Algebraic => (self.rows - row).to_string(),
         }
     }
 
@@ -125,7 +127,7 @@ impl Picture {
     pub(super) fn column_names(&self) -> impl Iterator<Item = (u32, String)> {
         let named = if self.style == Style::Tray { 0..0 } else { 0..self.columns };
         named.step_by(if self.columns > 100 { 5 } else { 1 }).map(|column| match self.style {
-            Style::Algebraic => (column, ('a'..).nth(column as usize).unwrap_or('?').into()),
+            Style::Lettered | Style::Algebraic => (column, ('a'..).nth(column as usize).unwrap_or('?').into()),
             _ => (column, column.to_string()),
         })
     }

@@ -1,4 +1,4 @@
-//! One player's pieces on a Blokus board.
+//! Blokus: one player's pieces on a board, a board of several colours, and whole [`game`]s.
 //!
 //! The first of the 21 pieces covers a start cell. Each later one touches an earlier one corner to corner,
 //! and none along an edge. So every edge-connected region must be one piece, and a board is valid when no
@@ -15,11 +15,14 @@
 //! # Ok::<(), puzzled::blokus::Error>(())
 //! ```
 
+mod colours;
+pub mod game;
 mod pieces;
 mod placements;
 mod read;
 mod rules;
 
+pub use colours::ColouredBoard;
 pub use pieces::Placement;
 pub use rules::{Rule, Verdict, Violation};
 
@@ -40,6 +43,10 @@ pub enum Error {
     UnknownCell { row: usize, column: usize, found: char },
     #[error("the start cell {square} is off the {side}×{side} board")]
     StartOffBoard { square: Square, side: usize },
+    #[error(
+        "there are {starts} start cells, but the board needs one for each of its colours 1 to {colours}, and at most 4"
+    )]
+    StartCount { starts: usize, colours: usize },
     #[error("only a valid board has next placements, and here {0}")]
     Invalid(String),
 }

@@ -1,6 +1,6 @@
 //! The 21 pieces, in their 91 orientations.
 
-use std::sync::LazyLock;
+use std::{cmp::Reverse, sync::LazyLock};
 
 use rustc_hash::FxHashMap;
 
@@ -36,9 +36,9 @@ pub(super) const MAX_CELLS: usize = 5;
 /// A shape pushed to the top left of a frame 8 cells wide, a bit a cell.
 pub(super) type Outline = u64;
 
-/// The piece of every orientation.
-pub(super) static ORIENTATIONS: LazyLock<FxHashMap<Outline, u8>> = LazyLock::new(|| {
-    let mut orientations = FxHashMap::default();
+/// Every orientation, at the top left of a board. They are sorted by piece, and then by their cells in reading order.
+pub(super) static ORIENTATIONS: LazyLock<Vec<Placement>> = LazyLock::new(|| {
+    let mut orientations = Vec::new();
     for ((_, drawing), piece) in DRAWINGS.iter().zip(0..) {
         let rows = drawing.split('/').zip(0..);
         let mut cells: Vec<_> = rows
@@ -49,18 +49,38 @@ pub(super) static ORIENTATIONS: LazyLock<FxHashMap<Outline, u8>> = LazyLock::new
             for Square { row, column } in &mut cells {
                 (*row, *column) = if turn % 2 == 0 { (*column, *row) } else { (4 - *row, *column) };
             }
-            orientations.insert(outline(&cells).0, piece);
+            orientations.push(Placement { piece, outline: outline(&cells).0, origin: Square::new(0, 0) });
         }
     }
+    // Of two shapes, the one with the first cell that the other lacks comes first.
+    orientations.sort_unstable_by_key(|shape| (shape.piece, Reverse(shape.outline.reverse_bits())));
+    orientations.dedup();
     orientations
 });
+
+/// The index of each outline in `ORIENTATIONS`.
+static INDICES: LazyLock<FxHashMap<Outline, u8>> =
+    LazyLock::new(|| ORIENTATIONS.iter().map(|shape| shape.outline).zip(0..).collect());
+
+pub(super) fn piece_name(piece: usize) -> &'static str {
+    DRAWINGS[piece].0
+}
+
+/// The index of the orientation that has just these cells, if one has, and the top left of its frame.
+pub(super) fn orientation_of(cells: &[Square]) -> Option<(u8, Square)> {
+    let is_near = |a: &Square, b: &Square| a.row.abs_diff(b.row).max(a.column.abs_diff(b.column)) < MAX_CELLS as u32;
+    let is_small = cells.len() <= MAX_CELLS && cells.iter().all(|a| cells.iter().all(|b| is_near(a, b)));
+    let (outline, origin) = is_small.then(|| outline(cells))?;
+    Some((*INDICES.get(&outline).filter(|_| outline.count_ones() as usize == cells.len())?, origin))
+}
 
 /// The outline of up to five joined cells, and the top left of its frame.
 fn outline(cells: &[Square]) -> (Outline, Square) {
     let far = Square::new(u32::MAX, u32::MAX);
     let origin =
         cells.iter().fold(far, |least, cell| Square::new(least.row.min(cell.row), least.column.min(cell.column)));
-    (cells.iter().map(|cell| 1 << (8 * (cell.row - origin.row) + cell.column - origin.column)).sum(), origin)
+    let bit = |cell: &Square| 1 << (8 * (cell.row - origin.row) + cell.column - origin.column);
+    (cells.iter().map(bit).fold(0, |outline, bit| outline | bit), origin)
 }
 
 /// A piece on the board.
@@ -75,12 +95,12 @@ impl Placement {
     /// The piece that up to five edge-connected cells make.
     pub(super) fn covering(cells: &[Square]) -> Self {
         let (outline, origin) = outline(cells);
-        Self { piece: ORIENTATIONS[&outline], outline, origin }
+        Self { origin, ..ORIENTATIONS[usize::from(INDICES[&outline])] }
     }
 
     /// The piece's usual name.
     pub fn name(&self) -> &'static str {
-        DRAWINGS[usize::from(self.piece)].0
+        piece_name(self.piece.into())
     }
 
     /// Its cells, in row-major order.

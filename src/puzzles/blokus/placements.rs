@@ -78,7 +78,7 @@ impl Board {
 
 fn for_piece(piece: u8, candidates: Arc<[Candidate]>) -> impl Iterator<Item = Placement> {
     let in_window = |outline: Outline| outline >> outline.trailing_zeros() << LEFT;
-    let outlines = ORIENTATIONS.iter().filter(|&(_, &of)| of == piece).map(|(&outline, _)| outline);
+    let outlines = ORIENTATIONS.iter().filter(|shape| shape.piece == piece).map(|shape| shape.outline);
     let mut shapes: Vec<_> = outlines.map(|outline| (in_window(outline), outline)).collect();
     // Of two shapes, the one with the first cell that the other lacks comes first.
     shapes.sort_unstable_by_key(|&(cells, _)| Reverse(cells.reverse_bits()));

@@ -5,6 +5,7 @@ use puzzled::api::{
     self,
     Encoding::{Packed, Readable},
     batch_item::Request,
+    blokus_game::Start,
 };
 
 use super::{MIB, calls, wire::Call};
@@ -77,6 +78,8 @@ fn one_answer() -> Vec<(Request, usize)> {
     let solve = |start, target| api::SolveRequest { start, target, with_nearest_goals: true, ..Default::default() };
     let hint = |start, target| Request::Hint(api::HintRequest { start, target, metric: 0 });
     let rush_hour = |board| Request::SolveRushHour(api::SolveRushHourRequest { board, with_positions: true });
+    let game = |start, moves| Some(api::BlokusGame { start: Some(start), moves, ..Default::default() });
+    let review = |start, moves| Request::ReviewGame(api::ReviewGameRequest { game: game(start, moves) });
     let slide = |puzzle| Request::SolveSliding(api::SolveSlidingRequest { puzzle, metric: 0 });
     let solvable = Some(api::Difficulty { solvable: Some(true), ..Default::default() });
     let type_58 = Some(api::count_cases_request::Scope::TypeId(58));
@@ -90,6 +93,13 @@ fn one_answer() -> Vec<(Request, usize)> {
         (validate(lone_singles, Vec::new()), 4),
         (validate(vec!["X".into()], empty()), 1),
         (validate(empty(), Vec::new()), 1),
+        (Request::ValidateColours(api::ValidateColoursRequest { rows: empty(), start_cells: Vec::new() }), 1),
+        (review(Start::Record(format!("(;GM[Blokus]{})", ";C[]".repeat(FULL / 4 - 8))), Vec::new()), 1),
+        (review(Start::Variant(1), empty()), 1),
+        (
+            Request::FindLegalMoves(api::FindLegalMovesRequest { game: game(Start::Variant(2), Vec::new()), form: 0 }),
+            200,
+        ),
         (safe(squares(100_000)), 4),
         (safe(empty()), 1),
         (Request::CountSolutions(queens(empty())), 1),
@@ -143,6 +153,11 @@ fn alone(request: &Request) -> Call {
         Request::CountPositions(request) => ("SlidingService/CountPositions", request.encode_to_vec()),
         Request::SolveRushHour(request) => ("SlidingService/SolveRushHour", request.encode_to_vec()),
         Request::ValidateBoard(request) => ("BlokusService/ValidateBoard", request.encode_to_vec()),
+        Request::ValidateColours(request) => ("BlokusService/ValidateColours", request.encode_to_vec()),
+        Request::ReviewGame(request) => ("BlokusService/ReviewGame", request.encode_to_vec()),
+        Request::FindLegalMoves(request) => ("BlokusService/FindLegalMoves", request.encode_to_vec()),
+        Request::PlayMove(request) => ("BlokusService/PlayMove", request.encode_to_vec()),
+        Request::CountSequences(request) => ("BlokusService/CountSequences", request.encode_to_vec()),
         Request::CountSafeSquares(request) => ("SafeSquaresService/CountSafeSquares", request.encode_to_vec()),
     };
     Call::of_bytes(method, &bytes)

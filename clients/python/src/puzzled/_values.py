@@ -1,6 +1,6 @@
 """Turns plain values into messages and back, going by the messages' descriptors."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 from collections.abc import Set as AbstractSet
 from functools import cache
 from numbers import Integral
@@ -21,10 +21,8 @@ def message[M: Message](kind: type[M], /, **fields: object) -> M:
 def fill(target: Any, value: Any, path: str) -> None:
     """A mapping names its fields, and a tuple gives them in order. None leaves a field unset."""
     descriptor = target.DESCRIPTOR
-    if descriptor.name == "Case":
-        value = case(value)
-    if descriptor.name == "SlidingPuzzle":
-        value = sliding_puzzle(value)
+    if shorthand := SHORTHANDS.get(descriptor.name):
+        value = shorthand(value)
     if not isinstance(value, Mapping):
         names = [field.name for field in descriptor.fields]
         if (
@@ -88,6 +86,27 @@ def sliding_puzzle(value: Any) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
         return {"text": value}
     return {"board": value} if "blocks" in value else value
+
+
+def blokus_game(value: Any) -> Any:
+    if isinstance(value, str):
+        return {"record" if "[" in value else "variant": value}
+    return {"position": value} if isinstance(value, bytes) else value
+
+
+def blokus_move(value: Any) -> Mapping[str, Any]:
+    if isinstance(value, Mapping):
+        return value
+    return {"number": int(value)} if isinstance(value, Integral) else {"cells": value}
+
+
+# The messages that can be given as something shorter than their fields.
+SHORTHANDS: dict[str, Callable[[Any], Any]] = {
+    "Case": case,
+    "SlidingPuzzle": sliding_puzzle,
+    "BlokusGame": blokus_game,
+    "BlokusMove": blokus_move,
+}
 
 
 @cache

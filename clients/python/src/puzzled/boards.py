@@ -1,4 +1,4 @@
-"""The small puzzles: `Client.moves`, `blokus` and `safe_squares`."""
+"""The small puzzles: `Client.moves` and `safe_squares`."""
 
 from collections.abc import Sequence
 from typing import Unpack
@@ -8,9 +8,8 @@ import pyarrow as pa
 from puzzled._calls import Workers
 from puzzled._counts import count
 from puzzled._lists import reader, spread
-from puzzled._values import message, plain
-from puzzled.types import ChessPieces, ListOptions, Piece, Placement, Square, Verdict
-from puzzled.v1.blokus_pb2 import ListPlacementsRequest, ValidateBoardRequest
+from puzzled._values import message
+from puzzled.types import ChessPieces, ListOptions, Piece
 from puzzled.v1.moves_pb2 import ListCombinationsRequest, TrackCombinationCountRequest
 from puzzled.v1.safe_squares_pb2 import CountSafeSquaresRequest, MarkBoardRequest
 
@@ -32,24 +31,6 @@ class Moves:
         in_arrow = {**options, "encoding": "arrow"}
         request = message(ListCombinationsRequest, pieces=pieces, side=side, options=in_arrow)
         return reader(spread(self._workers, request))
-
-
-class Blokus:
-    def __init__(self, workers: Workers) -> None:
-        self._workers = workers
-
-    def check(self, rows: Sequence[str], *, start_cells: Sequence[Square] = ()) -> Verdict:
-        """Whether legal play could have laid the cells marked X."""
-        request = message(ValidateBoardRequest, rows=rows, start_cells=start_cells)
-        verdict: Verdict = plain(self._workers.call(request))
-        return verdict
-
-    def placements(
-        self, rows: Sequence[str], *, start_cells: Sequence[Square] = (), limit: int | None = None
-    ) -> list[Placement]:
-        """The legal next placements."""
-        request = message(ListPlacementsRequest, rows=rows, start_cells=start_cells, limit=limit)
-        return [plain(each) for page in self._workers.stream(request) for each in page.placements]
 
 
 class SafeSquares:

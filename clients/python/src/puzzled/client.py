@@ -7,7 +7,8 @@ import grpc
 
 from puzzled import _batches
 from puzzled._calls import Workers
-from puzzled.boards import Blokus, Moves, SafeSquares
+from puzzled.blokus import Blokus
+from puzzled.boards import Moves, SafeSquares
 from puzzled.errors import Error
 from puzzled.klotski import Klotski
 from puzzled.queens import Queens
@@ -38,7 +39,7 @@ class Client:
         self.rush_hour = RushHour(self._workers)
         self.queens = Queens(self._workers, progress)
         self.moves = Moves(self._workers, progress)
-        self.blokus = Blokus(self._workers)
+        self.blokus = Blokus(self._workers, progress)
         self.safe_squares = SafeSquares(self._workers)
 
     def batch(

@@ -23,10 +23,14 @@ type SlidingPuzzle = str | Mapping[str, Any]
 type Regions = str | Sequence[str] | Sequence[Sequence[str | int]]
 """A label for each cell of a queens board: a grid like "AABB/AABB/CCDD/CCDD", or a list of rows."""
 
+type Game = str | bytes | Mapping[str, Any]
+"""A game of Blokus: "classic" or "duo" for the empty board, a .blksgf record, the `position` of a
+state, or the fields of the API's `BlokusGame`."""
 
-class FoundSolutions(TypedDict):
-    solutions: list[list[int]]
-    exhausted: bool
+type GameMove = int | Sequence[Square] | Mapping[str, Any]
+"""A move's number, its cells, or the fields of the API's `BlokusMove`."""
+
+type MoveForm = Literal["cells", "numbers", "mask", "count"]
 
 
 class ListOptions(TypedDict, total=False):
@@ -93,6 +97,11 @@ class Hint(TypedDict):
 class Solution(Hint):
     cases: list[str]
     nearest_goals: list[str]
+
+
+class FoundSolutions(TypedDict):
+    solutions: list[list[int]]
+    exhausted: bool
 
 
 class SlidingMove(TypedDict):
@@ -182,3 +191,48 @@ class Verdict(TypedDict):
     valid: bool
     violations: list[Violation]
     pieces: list[Placement]
+
+
+class ColoursVerdict(TypedDict):
+    valid: bool
+    colours: list[Verdict]
+    scores: list[int]
+
+
+class GameState(TypedDict):
+    position: bytes
+    to_play: int | None
+    over: bool
+    scores: list[int]
+
+
+class IllegalMove(TypedDict):
+    move_number: int
+    rule: str
+    message: str
+    cells: list[Square]
+
+
+class Pieces(TypedDict):
+    laid: list[Placement]
+    left: list[str]
+
+
+class Review(TypedDict):
+    valid: bool
+    illegal_move: IllegalMove | None
+    state: GameState
+    rows: list[str]
+    pieces: list[Pieces]
+
+
+class LegalMoves(TypedDict):
+    count: int
+    placements: list[Placement]
+    numbers: list[int]
+    mask: bytes
+
+
+class Turn(TypedDict):
+    state: GameState
+    legal_moves: LegalMoves

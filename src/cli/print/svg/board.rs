@@ -35,7 +35,7 @@ pub(super) fn write(picture: &Picture, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, r#"<rect {size} fill="{0}" stroke="{0}" stroke-width="3"/>"#, Colour::LIGHT)?;
         return write_exit(picture, out);
     }
-    let pattern = if picture.style == Style::Ruled { "ruled" } else { "chequered" };
+    let pattern = if matches!(picture.style, Style::Ruled | Style::Lettered) { "ruled" } else { "chequered" };
     writeln!(out, r#"<rect {size} fill="{}"/><rect {size} fill="url(#{pattern})" stroke="{WOOD}"/>"#, Colour::LIGHT)?;
     write!(out, r#"<g font-size="13" fill="{WOOD}">"#)?;
     for row in 0..picture.rows {

@@ -1,10 +1,20 @@
-//! `BlokusService`.
+//! `BlokusService`. This file has the methods that take a board, and its modules those that take a game.
 
-use super::{Context, Error, Source, Streaming, Unary, plain_list, squares};
+mod bulk;
+mod game;
+mod play;
+
+use super::{
+    Context, Error, Source, Streaming, Unary,
+    error::{InField, at_most},
+    plain_list, squares,
+};
 use crate::{
     api,
-    blokus::{self, Board, MAX_SIDE, Placement, Rule, Violation},
+    blokus::{self, Board, ColouredBoard, MAX_SIDE, Placement, Rule, Verdict, Violation},
 };
+
+const MAX_COLOURED_SIDE: usize = blokus::game::MAX_SIDE as usize;
 
 impl From<blokus::Error> for Error {
     fn from(error: blokus::Error) -> Self {
@@ -12,7 +22,9 @@ impl From<blokus::Error> for Error {
             blokus::Error::NotSquare { row, .. } | blokus::Error::UnknownCell { row, .. } => {
                 Self::invalid(format_args!("rows[{row}]"), error)
             }
-            blokus::Error::StartOffBoard { .. } => Self::invalid("start_cells", error),
+            blokus::Error::StartOffBoard { .. } | blokus::Error::StartCount { .. } => {
+                Self::invalid("start_cells", error)
+            }
             blokus::Error::Side(_) | blokus::Error::Invalid(_) => Self::invalid("rows", error),
         }
     }
@@ -38,6 +50,14 @@ fn violation(violation: Violation) -> api::Violation {
     api::Violation { rule: rule.into(), message, cells: violation.cells.into_iter().map(Into::into).collect() }
 }
 
+fn verdict(verdict: Verdict) -> api::ValidateBoardResponse {
+    api::ValidateBoardResponse {
+        valid: verdict.is_valid(),
+        violations: verdict.violations.into_iter().map(violation).collect(),
+        pieces: verdict.pieces.into_iter().map(placement).collect(),
+    }
+}
+
 impl Unary for api::ValidateBoardRequest {
     type Response = api::ValidateBoardResponse;
 
@@ -46,11 +66,26 @@ impl Unary for api::ValidateBoardRequest {
     }
 
     async fn answer(self, _: &mut Context) -> Result<Self::Response, Error> {
-        let verdict = Board::new(&self.rows, &squares(&self.start_cells))?.validate();
-        Ok(api::ValidateBoardResponse {
-            valid: verdict.violations.is_empty(),
-            violations: verdict.violations.into_iter().map(violation).collect(),
-            pieces: verdict.pieces.into_iter().map(placement).collect(),
+        Ok(verdict(Board::new(&self.rows, &squares(&self.start_cells))?.validate()))
+    }
+}
+
+impl Unary for api::ValidateColoursRequest {
+    type Response = api::ValidateColoursResponse;
+
+    fn memory(&self) -> usize {
+        let text_bytes: usize = self.rows.iter().map(String::len).sum();
+        2 * text_bytes + 4 * memory(&self.rows[..self.rows.len().min(MAX_COLOURED_SIDE)], &self.start_cells)
+    }
+
+    async fn answer(self, _: &mut Context) -> Result<Self::Response, Error> {
+        at_most("rows", self.rows.len(), MAX_COLOURED_SIDE, "rows")?;
+        let board = ColouredBoard::read(self.rows.join("\n").as_bytes()).in_field("rows")?;
+        let verdicts = board.validate(&squares(&self.start_cells))?;
+        Ok(api::ValidateColoursResponse {
+            valid: verdicts.iter().all(Verdict::is_valid),
+            scores: verdicts.iter().map(Verdict::score).collect(),
+            colours: verdicts.into_iter().map(verdict).collect(),
         })
     }
 }
