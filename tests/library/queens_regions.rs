@@ -109,6 +109,17 @@ fn large_boards_with_regions_are_solved() {
 }
 
 #[test]
+fn the_short_escapes_of_json_mean_the_same_as_the_long_ones() {
+    let read = |escape: &str| format!(r#"[["\{escape}", "c"], ["c", "c"]]"#).parse::<Regions>();
+    let outcome = |escape: &str| read(escape).map_err(|error| error.to_string());
+    for (short, long) in [("b", "u0008"), ("t", "u0009"), ("n", "u000a"), ("f", "u000c"), ("r", "u000d")] {
+        assert_eq!(outcome(short), outcome(long));
+    }
+    let regions = read("b").unwrap();
+    assert_eq!(regions.to_string().parse::<Regions>().unwrap(), regions);
+}
+
+#[test]
 fn regions_are_read_as_people_write_them() {
     let level: Regions = LEVEL.parse().unwrap();
     assert_eq!(RegionBoard::new(level.clone(), &[], &[]).unwrap().solution_count(), 14);

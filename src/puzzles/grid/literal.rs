@@ -137,6 +137,11 @@ impl<'a> Parser<'a> {
     fn escape(&mut self) -> Option<char> {
         match self.character()? {
             literal @ ('\\' | '/' | '"' | '\'') => Some(literal),
+            'b' => Some('\u{8}'),
+            'f' => Some('\u{C}'),
+            'n' => Some('\n'),
+            'r' => Some('\r'),
+            't' => Some('\t'),
             'u' => {
                 let first = self.utf16_unit()?;
                 char::from_u32(first.into()).or_else(|| {
