@@ -4,15 +4,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from tqdm.auto import tqdm
-
 from puzzled._calls import Job, Workers
 from puzzled._lists import check_plan, split
+from puzzled._progress import BAR, meter
 from puzzled._threads import results
 
 # A worker that is faster than the others then takes more.
 PARTS_PER_WORKER = 4
-BAR = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
 def count(workers: Workers, request: Any, progress: bool | None) -> int:
@@ -35,10 +33,8 @@ def count(workers: Workers, request: Any, progress: bool | None) -> int:
             last = response
         return last
 
-    # With None, tqdm shows a bar only on a terminal or in a notebook.
-    disable = None if progress is None else not progress
     with (
-        tqdm(total=1.0, bar_format=BAR, delay=1, leave=False, disable=disable) as bar,
+        meter(BAR, progress, total=1.0) as bar,
         ThreadPoolExecutor(threads) as pool,
         Job(workers) as job,
     ):

@@ -6,12 +6,12 @@ from typing import Any, Unpack
 
 import pyarrow as pa
 from google.protobuf.message import Message
-from tqdm.auto import tqdm
 
 from puzzled import errors
 from puzzled._calls import Job, Workers
-from puzzled._counts import BAR, count
+from puzzled._counts import count
 from puzzled._lists import reader, spread
+from puzzled._progress import BAR, meter
 from puzzled._threads import Ahead
 from puzzled._values import message
 from puzzled.types import FoundSolutions, ListOptions, Regions, Square
@@ -84,9 +84,8 @@ class Queens:
         """Up to `limit` solutions. If they are fewer they are all, and `exhausted` is true."""
         request = board(FindSolutionsRequest, n, placed, forbidden, regions, limit=limit, seed=seed)
         solutions: list[list[int]] = []
-        disable = None if self._progress is None else not self._progress
         with (
-            tqdm(total=1.0, bar_format=BAR, delay=1, leave=False, disable=disable) as bar,
+            meter(BAR, self._progress, total=1.0) as bar,
             Job(self._workers) as job,
         ):
             responses = job.responses(request, lambda each: each.progress.end, restarts=True)

@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 import pyarrow as pa
-from tqdm.auto import tqdm
 
 from puzzled._calls import Job, Workers
 from puzzled._lists import reader
+from puzzled._progress import LINE, meter
 from puzzled._threads import Ahead
 from puzzled._values import message, plain, sliding_puzzle
 from puzzled.types import Extent, PositionCount, Rules, SlidingPuzzle, SlidingSolution
 from puzzled.v1 import sliding_pb2 as api
-
-LINE = "{elapsed} {desc}"
 
 
 def fields(puzzle: SlidingPuzzle, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -51,9 +49,8 @@ class Sliding:
         return reader(self._workers.stream(request))
 
     def _search(self, request: Any) -> Any:
-        disable = None if self._progress is None else not self._progress
         with (
-            tqdm(bar_format=LINE, delay=1, leave=False, disable=disable) as line,
+            meter(LINE, self._progress) as line,
             Job(self._workers) as job,
         ):
             responses = job.responses(request, lambda each: each.HasField("answer"), restarts=True)
