@@ -1,7 +1,7 @@
 //! Counts, lists, solves and checks board puzzles, as a library or as a gRPC worker.
 //!
-//! Each puzzle is a module: [`moves`], [`queens`], [`klotski`], [`sliding`], [`blokus`] and [`safe_squares`].
-//! A board is checked once, when it is made, and its methods then run on the calling thread.
+//! Each puzzle is a module: [`moves`], [`queens`], [`klotski`], [`sliding`], [`rush_hour`], [`blokus`] and
+//! [`safe_squares`]. A board is checked once, when it is made, and its methods then run on the calling thread.
 //!
 //! ```
 //! use puzzled::queens::Board;

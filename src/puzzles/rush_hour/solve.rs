@@ -76,7 +76,7 @@ impl Board {
         Ok(Some(slides.iter().rev().map(play).collect()))
     }
 
-    /// Takes a few milliseconds at most, and so has no pause.
+    /// Takes some tens of milliseconds at most, and so has no pause.
     pub(crate) fn positions_within(&self, most_bytes: usize) -> Result<u32, OutOfMemory> {
         let mut search = Search::new(most_bytes);
         dispatch!(self.level, simd => search.flood(simd, &self.layout));
