@@ -33,7 +33,7 @@ impl Square {
     }
 
     /// Whether a board of this size has the square.
-    fn is_within(self, rows: u32, columns: u32) -> bool {
+    pub(crate) fn is_within(self, rows: u32, columns: u32) -> bool {
         self.row < rows && self.column < columns
     }
 
@@ -54,6 +54,13 @@ impl fmt::Display for Square {
 const STRAIGHT: [(i32, i32); 4] = [(-1, 0), (0, -1), (0, 1), (1, 0)];
 /// Steps along diagonals.
 const DIAGONAL: [(i32, i32); 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
+
+/// Makes a vector so many copies of a value, in the memory that it has.
+#[inline(always)]
+fn refill<T: Clone>(values: &mut Vec<T>, len: usize, value: T) {
+    values.clear();
+    values.resize(len, value);
+}
 
 /// The positions of the set bits, from the lowest.
 #[inline(always)]

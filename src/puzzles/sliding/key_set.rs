@@ -1,7 +1,10 @@
 //! A set of keys that is filled, used and emptied while it is in the processor's cache.
 
 use super::key::{hash, with_words};
-use crate::work::{Memory, NoRoom, Search, pause};
+use crate::{
+    puzzles::refill,
+    work::{Memory, NoRoom, Search, pause},
+};
 
 /// The keys between checks of whether the turn is over.
 const STRETCH: usize = 1 << 14;
@@ -26,8 +29,7 @@ impl KeySet {
             self.memory.grow_to(len * size_of::<u64>()).await?;
             self.slots = vec![0; len];
         } else {
-            self.slots.clear();
-            self.slots.resize(len, 0);
+            refill(&mut self.slots, len, 0);
         }
         Ok(())
     }

@@ -1,7 +1,10 @@
 //! One thread's neighbours, sorted into the parts of the next level.
 
 use super::key::{part_of, with_words};
-use crate::work::{Memory, NoRoom, Search};
+use crate::{
+    puzzles::refill,
+    work::{Memory, NoRoom, Search},
+};
 
 pub(super) struct Outbox {
     words: usize,
@@ -21,8 +24,7 @@ impl Outbox {
     pub async fn reset(&mut self, parts: usize, keys: usize) -> Result<(), NoRoom> {
         // An odd number of cache lines keeps the ends of the parts from competing for one set of the cache.
         self.capacity = 8 * ((keys / parts / 8).clamp(8, 1 << 20) | 1) * self.words;
-        self.lens.clear();
-        self.lens.resize(parts, 0);
+        refill(&mut self.lens, parts, 0);
         if self.keys.len() < parts * self.capacity {
             let len = parts * self.capacity * 9 / 8;
             self.keys = Vec::new();

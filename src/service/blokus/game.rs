@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::{
     Square,
     api::{self, blokus_game::Start},
-    blokus::game::{Action, Game, MAX_ACTIONS, Position, Review, Variant},
+    blokus::game::{Action, Game, MAX_ACTIONS, MAX_MOVE_CELLS, Position, Review, Variant},
     service::{
         Error,
         error::{InField, at_most},
@@ -73,8 +73,7 @@ pub(super) fn read_move(
             colour,
             variant.numbered(number).in_field(format_args!("{field}.number"))?.placement().cells().collect(),
         )),
-        // The first ten are enough to show that they are no piece.
-        (None, cells @ [_, ..]) => Ok((colour, squares(&cells[..cells.len().min(10)]))),
+        (None, cells @ [_, ..]) => Ok((colour, squares(&cells[..cells.len().min(MAX_MOVE_CELLS)]))),
         _ => Err(Error::invalid(field, "give either its cells or its number")),
     }
 }

@@ -36,7 +36,7 @@ fn illegal_move(fault: Fault, side: u32) -> api::IllegalMove {
         Rule::MissesStart => MoveRule::MissesStart,
         Rule::NoCorner => MoveRule::NoCorner,
     };
-    let cells = fault.illegal.cells.iter().filter(|cell| cell.row < side && cell.column < side);
+    let cells = fault.illegal.cells.iter().filter(|cell| cell.is_within(side, side));
     let cells = cells.map(|&cell| cell.into()).collect();
     api::IllegalMove { move_number: fault.number, rule: rule.into(), message: fault.to_string(), cells }
 }

@@ -89,10 +89,7 @@ fn put_regions(picture: &mut Picture, regions: &Regions, queens: &[Square], forb
     let cell = |square: &Square| (square.row * n + square.column) as usize;
     let mut marks = vec![None; (n * n) as usize];
     forbidden.iter().for_each(|square| marks[cell(square)] = Some("#"));
-    queens
-        .iter()
-        .filter(|square| square.row < n && square.column < n)
-        .for_each(|square| marks[cell(square)] = Some(""));
+    queens.iter().filter(|square| square.is_within(n, n)).for_each(|square| marks[cell(square)] = Some(""));
     for square in (0..n * n).map(|cell| Square::new(cell / n, cell % n)) {
         let region = regions.of(square);
         picture.put([square], Paint::Tint(Colour::nth(region)), marks[cell(&square)].unwrap_or(regions.label(region)));

@@ -21,6 +21,7 @@ use crate::{
         error::{CommandError, Result, garbled, refused, tell},
         input::{self, Line, Lines},
         print::{Column, Format, Picture, Record, Table},
+        puzzles::block_moves::Metric,
     },
     client,
     rush_hour::Board,
@@ -179,7 +180,7 @@ struct Solution {
 
 impl Solution {
     fn headline(&self) -> String {
-        self.response.length.map_or("unsolvable".into(), |length| format!("{length} moves"))
+        Metric::Moves.headline(self.response.length)
     }
 
     /// Like `F+1 K-2`.

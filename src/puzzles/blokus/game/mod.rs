@@ -42,6 +42,8 @@ pub const MAX_SIDE: u32 = 32;
 pub const MAX_COLOURS: usize = 4;
 /// The most moves and set-up pieces in a record, which is far more than a game has.
 pub const MAX_ACTIONS: usize = 1000;
+/// The most cells of a move that are read or shown. That is enough to show that more are no piece.
+pub(crate) const MAX_MOVE_CELLS: usize = 10;
 /// The deepest perft.
 pub const MAX_DEPTH: u32 = 10;
 

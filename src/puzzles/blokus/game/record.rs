@@ -1,7 +1,7 @@
 //! Game records in Pentobi's `.blksgf` format, where a1 is at the bottom left.
 
 use super::{
-    Action, Game, MAX_ACTIONS, Move, Position, Variant,
+    Action, Game, MAX_ACTIONS, MAX_MOVE_CELLS, Move, Position, Variant,
     sgf::{Value, main_line},
 };
 use crate::{
@@ -23,7 +23,7 @@ impl Variant {
     /// Cells as records have them, like `f9,e10`.
     pub fn cell_names(&self, cells: &[Square]) -> String {
         let mut text = Vec::new();
-        self.write_cells(&mut cells.iter().copied().take(10).collect::<Vec<_>>(), &mut text);
+        self.write_cells(&mut cells.iter().copied().take(MAX_MOVE_CELLS).collect::<Vec<_>>(), &mut text);
         String::from_utf8(text).expect("the names are ASCII")
     }
 
@@ -60,8 +60,7 @@ impl Variant {
         let read = |name: &str| {
             self.read_cell(name.trim()).ok_or_else(|| format!("'{}' is no cell: write them like f9,e10", excerpt(name)))
         };
-        // A sixth cell is enough to show that it is no piece.
-        text.split(',').take(10).map(read).collect()
+        text.split(',').take(MAX_MOVE_CELLS).map(read).collect()
     }
 
     fn read_colour(&self, name: &str) -> Result<usize, String> {
@@ -126,7 +125,7 @@ fn read_value(variant: &Variant, value: Value, actions: &mut Vec<(usize, Action)
             // Early versions of Pentobi wrote a value for each cell.
             Some((_, Action::Play(_, cells))) if is_further => {
                 cells.extend(variant.read_cells(text)?);
-                cells.truncate(10);
+                cells.truncate(MAX_MOVE_CELLS);
                 return Ok(());
             }
             _ => Action::Play(Some(variant.read_colour(&name)?), variant.read_cells(text)?),

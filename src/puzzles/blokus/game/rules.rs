@@ -4,7 +4,7 @@ use std::fmt;
 
 use fearless_simd::dispatch;
 
-use super::{Move, Position, position::has};
+use super::{MAX_MOVE_CELLS, Move, Position, position::has};
 use crate::Square;
 
 /// A rule that a move can break. A move that breaks several is blamed for the first of these.
@@ -108,8 +108,7 @@ impl Position {
     }
 
     fn illegal(&self, rule: Rule, cells: &[Square], reason: impl fmt::Display) -> Illegal {
-        // No piece has more than five cells, and the first ten show as much.
-        let mut cells: Vec<_> = cells.iter().copied().take(10).collect();
+        let mut cells: Vec<_> = cells.iter().copied().take(MAX_MOVE_CELLS).collect();
         cells.sort_unstable();
         Illegal { rule, message: format!("{reason}: {}", self.variant().cell_names(&cells)), cells }
     }

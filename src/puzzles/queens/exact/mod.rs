@@ -11,10 +11,10 @@ mod table;
 
 use fearless_simd::Level;
 use lanes::{Stack, Stop};
-use table::{MAX_WIDTH, Table, Vector, reset};
+use table::{MAX_WIDTH, Table, Vector};
 
 use super::cover::Cover;
-use crate::puzzles::ones;
+use crate::puzzles::{ones, refill};
 
 /// A node and all below it. Its squares have the cover's numbers.
 #[derive(Clone)]
@@ -54,7 +54,7 @@ impl Survey {
     /// Looks at a node, and returns its open line with the fewest free squares, and their number. It has none if it
     /// is a solution.
     pub fn take(&mut self, cover: &Cover, node: &Subtree) -> Option<(usize, usize)> {
-        reset(&mut self.is_taken, cover.groups, false);
+        refill(&mut self.is_taken, cover.groups, false);
         for &group in node.queens.iter().flat_map(|&queen| cover.groups_of(queen)) {
             self.is_taken[group as usize] = true;
         }

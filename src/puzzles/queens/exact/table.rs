@@ -4,7 +4,7 @@
 //! the board is a few vectors, and the masks fit the processor's first cache.
 
 use super::Survey;
-use crate::puzzles::queens::cover::Cover;
+use crate::puzzles::{queens::cover::Cover, refill};
 
 pub(super) const LANES: usize = 32;
 pub(super) const MAX_LINES: usize = 128;
@@ -140,11 +140,11 @@ impl Table {
 
     fn lay_out(&mut self, cover: &Cover, survey: &Survey, lines: &[usize]) {
         let plane_bytes = self.vectors / self.planes * LANES;
-        reset(&mut self.board, self.vectors, Vector::default());
-        reset(&mut self.square_numbers, cover.squares.len(), NONE);
-        reset(&mut self.squares, 1, 0);
-        reset(&mut self.lanes_of, 1, 0);
-        reset(&mut self.bits_of, 1, Default::default());
+        refill(&mut self.board, self.vectors, Vector::default());
+        refill(&mut self.square_numbers, cover.squares.len(), NONE);
+        refill(&mut self.squares, 1, 0);
+        refill(&mut self.lanes_of, 1, 0);
+        refill(&mut self.bits_of, 1, Default::default());
         self.line_squares[Self::NO_LINE * 8 * self.planes] = 0;
         for (lane, &line) in lines.iter().enumerate() {
             let free = cover.squares_of(line).iter().filter(|&&square| survey.is_free[square as usize]);
@@ -172,7 +172,7 @@ impl Table {
 
     /// A queen attacks the other squares of its groups. A board has `N` vectors.
     fn make_masks<const N: usize>(&mut self, cover: &Cover) {
-        reset(&mut self.group_numbers, cover.groups, NONE);
+        refill(&mut self.group_numbers, cover.groups, NONE);
         let numbers = self.group_numbers.as_mut_slice();
         let mut groups = 0;
         for &square in &self.squares[1..] {
@@ -184,7 +184,7 @@ impl Table {
                 groups += u16::from(is_new);
             }
         }
-        reset(&mut self.group_boards, usize::from(groups) * N, Vector::default());
+        refill(&mut self.group_boards, usize::from(groups) * N, Vector::default());
         let group_boards = self.group_boards.as_chunks_mut::<N>().0;
         let squares = self.squares.iter().zip(&self.bits_of).skip(1);
         for (&square, bits) in squares.clone() {
@@ -216,9 +216,4 @@ fn toggle(board: &mut [Vector], bits: &[(u8, u8)]) {
     for &(byte, bit) in bits {
         board[usize::from(byte) / LANES].0[usize::from(byte) % LANES] ^= bit;
     }
-}
-
-pub(super) fn reset<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) {
-    vector.clear();
-    vector.resize(len, value);
 }

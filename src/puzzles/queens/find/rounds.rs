@@ -55,7 +55,6 @@ struct Done {
     share: f64,
     rest: Vec<Subtree>,
     walk: Option<Box<Walk>>,
-    is_walk: bool,
 }
 
 pub(super) struct Rounds {
@@ -135,7 +134,7 @@ impl Rounds {
             progress.steps += done.steps;
             progress.fraction += if self.cover.is_whole { done.share.max(0.0) } else { 0.0 };
         });
-        *if done.is_walk { &mut self.walk_steps } else { &mut self.exact_steps } += done.steps;
+        *if done.walk.is_some() { &mut self.walk_steps } else { &mut self.exact_steps } += done.steps;
         self.kept_bytes += done.rest.iter().map(Subtree::bytes).sum::<usize>();
         self.rests.extend(done.rest);
         self.walks.extend(done.walk);
@@ -222,7 +221,7 @@ impl Task {
         match self {
             Self::Walk(mut walk) => {
                 let solutions = walk.advance(cover, (TASK_STEPS * GROUPS_PER_STEP) as usize).into_iter().collect();
-                Done { solutions, steps: TASK_STEPS, walk: Some(walk), is_walk: true, ..Done::default() }
+                Done { solutions, steps: TASK_STEPS, walk: Some(walk), ..Done::default() }
             }
             Self::Exact(subtree, most_solutions) => {
                 let share = subtree.share;

@@ -3,10 +3,13 @@
 use fearless_simd::Level;
 
 use super::tables::Tables;
-use crate::puzzles::sliding::{
-    bits::Bits,
-    classes::{Cell, Image},
-    key::{Field, MARK, with_words},
+use crate::puzzles::{
+    refill,
+    sliding::{
+        bits::Bits,
+        classes::{Cell, Image},
+        key::{Field, MARK, with_words},
+    },
 };
 
 /// One block's move in one position of a batch.
@@ -218,10 +221,4 @@ fn encode<const N: usize>(fields: &[Field], numbers: &[u16], mut firsts: Bits<N>
     for field in fields {
         field.set(key, numbers[usize::from(firsts.pop())].into());
     }
-}
-
-#[inline(always)]
-pub(super) fn refill<T: Copy>(values: &mut Vec<T>, len: usize, value: T) {
-    values.clear();
-    values.resize(len, value);
 }

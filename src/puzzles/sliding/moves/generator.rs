@@ -6,10 +6,13 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::{
     Moves,
-    batch::{Batch, Slide, refill},
+    batch::{Batch, Slide},
     tables::{Table, Tables},
 };
-use crate::puzzles::sliding::{Metric, bits::Bits, classes::Cell, key::with_words};
+use crate::puzzles::{
+    refill,
+    sliding::{Metric, bits::Bits, classes::Cell, key::with_words},
+};
 
 /// A batch holds about this many words of bitboards, one for each block, which keeps it in the first cache.
 const BATCH_WORDS: usize = 4096;
