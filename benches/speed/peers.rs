@@ -5,6 +5,7 @@
 //! | Variable | Arguments | Answer |
 //! |---|---|---|
 //! | `PEER_QUEENS_COUNTER`, `PEER_QUEENS_BACKTRACKER` | `N` | the number of solutions, found on all cores |
+//! | `BASELINE` | those of `puzzled`, of which it is release 0.1.0 | |
 //! | `PEER_QUEENS_SAT` | none, with a grid of `.` and `#` on each line of standard input | a bit for each board, from the lowest: 1 if it can be solved |
 //! | `PEER_QUEENS_REGIONS` | none, with a grid of regions on each line of standard input | the sum of their counts |
 //! | `PEER_QUEENS_LOCAL_SEARCH` | `N` | `N`, once it has a solution |

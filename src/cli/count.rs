@@ -1,8 +1,7 @@
-//! What the count commands share: shards, progress, checkpoints and the form of the answer.
+//! What the count commands share: shards, estimates, progress and checkpoints.
 
 use std::{
     fs,
-    io::{self, Write},
     path::Path,
     time::{Duration, Instant},
 };
@@ -13,11 +12,13 @@ use serde::{Deserialize, Serialize};
 use super::{
     Session,
     error::{CommandError, Result, refused, tell},
+    estimate::Estimate,
     input,
-    manifest::{Kind, ShardPrinter},
+    manifest::Kind,
     output::save_json,
-    print::{Column, Format, Record, Table, Value, as_string},
+    print::{Count, Eighths, Record},
     progress::Progress,
+    shard_printer::ShardPrinter,
 };
 use crate::{
     Shard,
@@ -34,6 +35,12 @@ pub(super) struct CountOptions {
     /// Count only part I of K parts, with I from 0; the parts add up to the whole count
     #[arg(long, value_name = "I/K")]
     shard: Option<Shard>,
+    /// Divide the count by this plan, as named in another shard's manifest or by --estimate
+    #[arg(long)]
+    plan: Option<String>,
+    /// Do not count or write --output, but say how long it would take, from a sample of a few seconds
+    #[arg(long)]
+    estimate: bool,
 }
 
 /// The resume token of each part of an unfinished count.
@@ -76,13 +83,20 @@ impl Ended {
 
 impl CountOptions {
     pub async fn run(self, session: &Session, mut request: impl Tracking) -> Result {
+        request.options().shard = self.shard.map(Into::into);
+        request.options().plan = self.plan.unwrap_or_default();
+        if self.estimate {
+            // `--output` names the count's file, which may hold hours of work.
+            let mut printer = session.stdout_printer(Estimate::FORMATS)?;
+            printer.print([Estimate::from(session.client().await?.estimate(request).await?)])?;
+            return printer.finish();
+        }
         let mut output = ShardPrinter::new(session.printer(Count::FORMATS)?, self.shard, String::new())?;
         let client = session.client().await?;
         let checkpoint = output.printer.out.companion("checkpoint.json");
         let resumed = checkpoint.as_deref().filter(|path| path.exists());
         let saved = resumed.map(|path| Checkpoint::parse(&input::name(path), &input::text(path)?)).transpose()?;
         let tokens = saved.map(|saved| saved.tokens).unwrap_or_default();
-        request.options().shard = self.shard.map(Into::into);
 
         let mut progress = Progress::new(true);
         let mut last_saved = Instant::now();
@@ -112,43 +126,4 @@ impl CountOptions {
         checkpoint.map(fs::remove_file);
         Ok(())
     }
-}
-
-/// Declares a record that is one number.
-macro_rules! number_record {
-    ($(#[$doc:meta])* $record:ident { $field:ident }, $text:literal) => {
-        $(#[$doc])*
-        #[derive(Serialize)]
-        pub(super) struct $record {
-            #[serde(serialize_with = "as_string")]
-            pub $field: u64,
-        }
-
-        impl Record for $record {
-            const FORMATS: &[Format] = &[Format::Text, Format::Jsonl, Format::Csv, Format::Packed];
-            type Row = Self;
-            const COLUMNS: &[Column<Self>] = &[(stringify!($field), |record| Value::Number(record.$field))];
-
-            fn write_text(&self, text: &mut Vec<u8>) -> io::Result<()> {
-                writeln!(text, $text, self.$field)
-            }
-
-            fn write_rows(&self, table: &mut Table<Self>) {
-                table.push(self);
-            }
-
-            fn write_packed(&self, bytes: &mut Vec<u8>) {
-                bytes.extend(self.$field.to_le_bytes());
-            }
-        }
-    };
-}
-
-number_record! {
-    /// The answer of a count.
-    Count { count }, "{}"
-}
-number_record! {
-    /// One shard of a count whose total is to be divided by 8.
-    Eighths { eighths }, "{}/8"
 }

@@ -6,9 +6,10 @@ use futures_util::TryStreamExt;
 use super::{
     Session,
     error::Result,
-    manifest::{Kind, ShardPrinter},
+    manifest::Kind,
     print::{PACKED_LIST_FORMATS, PackedList, Printer},
     progress::Progress,
+    shard_printer::ShardPrinter,
 };
 use crate::{
     Shard,

@@ -5,7 +5,7 @@
 use std::{
     fs::File,
     io::{self, Read},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use parquet::file::metadata::ParquetMetaDataReader;
@@ -13,16 +13,14 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    count::{Count, Eighths},
-    error::{CommandError, Result, file_error, refused, tell},
+    error::{Result, file_error, refused},
     input,
-    output::{Output, save_json},
-    print::{Format, Printer, encode},
+    print::{Count, Eighths, Format, encode},
 };
 use crate::Shard;
 
 pub(super) const EXTENSION: &str = "manifest.json";
-const FOOTER_KEY: &str = "puzzled.manifest";
+pub(super) const FOOTER_KEY: &str = "puzzled.manifest";
 const VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +57,48 @@ pub(super) struct Manifest {
     checksum: Option<String>,
 }
 
+/// What a command has written.
+pub(super) struct Contents {
+    pub kind: Kind,
+    pub plan: String,
+    pub shard: Shard,
+    pub format: Format,
+    pub columns: String,
+    pub count: u64,
+    pub whole: bool,
+}
+
 impl Manifest {
+    /// The manifest of a file with this length and checksum.
+    pub fn new(contents: Contents, (bytes, sha256): (u64, String)) -> Self {
+        let Contents { kind, plan, shard, format, columns, count, whole } = contents;
+        let mut manifest = Self {
+            version: VERSION,
+            kind,
+            plan,
+            shard_index: shard.index(),
+            shard_count: shard.count(),
+            format,
+            columns,
+            count,
+            whole,
+            header_bytes: 0,
+            bytes,
+            sha256,
+            checksum: None,
+        };
+        manifest.header_bytes = manifest.own_header_bytes();
+        manifest.checksum = Some(manifest.own_checksum());
+        manifest
+    }
+
+    /// Whether it is surely of this shard, in this form. Without a checksum, the manifest may be what is damaged.
+    pub fn is_of(&self, shard: Shard, plan: &str, format: Format, columns: &str) -> bool {
+        self.checksum.is_some()
+            && (self.shard_index, self.shard_count) == (shard.index(), shard.count())
+            && (&*self.plan, self.format, &*self.columns) == (plan, format, columns)
+    }
+
     pub fn load(path: &Path) -> Result<Self> {
         Self::parse(&input::name(path), &input::text(path)?)
     }
@@ -141,80 +180,4 @@ fn measure(path: &Path, most_bytes: u64) -> io::Result<(u64, String)> {
         checksum.update(&buffer[..read]);
     }
     Ok((most_bytes - file.limit(), hex::encode(checksum.finalize())))
-}
-
-/// A printer that, if it writes a shard to a file, ends with a manifest.
-pub(super) struct ShardPrinter {
-    pub printer: Printer,
-    /// The manifest's path, and the shard.
-    manifest: Option<(PathBuf, Shard)>,
-    columns: String,
-}
-
-impl ShardPrinter {
-    pub fn new(mut printer: Printer, shard: Option<Shard>, columns: String) -> Result<Self> {
-        let manifest = printer.out.companion(EXTENSION).zip(shard);
-        if let Some((path, _)) = &manifest {
-            if printer.format().is_drawing() {
-                return Err(refused("drawings cannot be merged, so --shard with --output needs another format"));
-            }
-            // This finds out, before the work, whether the manifest can be written.
-            Output::open(Some(path))?;
-            printer.out.checksum = Some(Sha256::new());
-        }
-        Ok(Self { printer, manifest, columns })
-    }
-
-    /// Ends the command if an earlier run has written this very shard. Only a worker knows the plan to compare.
-    pub fn stop_if_finished(&self, plan: &str) -> Result {
-        let (Some((path, shard)), Some(file)) = (&self.manifest, self.printer.out.target()) else { return Ok(()) };
-        let fits = |old: Manifest| {
-            // Without a checksum, the manifest may be what is damaged.
-            old.checksum.is_some()
-                && (old.shard_index, old.shard_count) == (shard.index(), shard.count())
-                && (&*old.plan, old.format, &old.columns) == (plan, self.printer.format(), &self.columns)
-                && old.check_file(file).is_ok()
-        };
-        let (path, old) = match self.printer.format() {
-            Format::Parquet => (file, Manifest::in_footer(file).ok().flatten()),
-            _ => (&**path, Manifest::load(path).ok()),
-        };
-        if !old.is_some_and(fits) {
-            return Ok(());
-        }
-        tell(format_args!("this shard is already finished, as {} shows, and is left as it is", path.display()));
-        Err(CommandError::Needless)
-    }
-
-    pub fn finish(mut self, kind: Kind, plan: String, count: u64, whole: bool) -> Result {
-        let format = self.printer.format();
-        self.printer.end()?;
-        let Some(((path, shard), checksum)) = self.manifest.zip(self.printer.out.checksum.take()) else {
-            return self.printer.finish();
-        };
-        let mut manifest = Manifest {
-            version: VERSION,
-            kind,
-            plan,
-            shard_index: shard.index(),
-            shard_count: shard.count(),
-            format,
-            columns: self.columns,
-            count,
-            whole,
-            header_bytes: 0,
-            bytes: self.printer.out.file_len()?,
-            sha256: hex::encode(checksum.finalize()),
-            checksum: None,
-        };
-        manifest.header_bytes = manifest.own_header_bytes();
-        manifest.checksum = Some(manifest.own_checksum());
-        if format == Format::Parquet {
-            let text = serde_json::to_string(&manifest).map_err(io::Error::from)?;
-            return self.printer.finish_with(Some((FOOTER_KEY, text)));
-        }
-        // Were the command killed between these steps, an older manifest would be refused for its file's checksum.
-        self.printer.finish()?;
-        save_json(&path, &manifest)
-    }
 }

@@ -14,10 +14,9 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 
 use super::{
     Session,
-    count::Count,
     error::{Result, file_error, refused},
     manifest::{EXTENSION, Kind, Manifest},
-    print::{Format, Printer},
+    print::{Count, Format, Printer},
 };
 
 /// Join the outputs of a sharded run

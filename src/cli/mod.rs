@@ -3,6 +3,7 @@
 mod batch;
 mod count;
 mod error;
+mod estimate;
 pub mod fuzz;
 mod input;
 mod list;
@@ -14,6 +15,7 @@ mod progress;
 mod puzzles;
 mod serve;
 mod session;
+mod shard_printer;
 mod signal;
 
 use std::{io::Write, process::ExitCode};

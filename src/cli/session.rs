@@ -57,12 +57,23 @@ fn threads(text: &str) -> std::result::Result<NonZeroUsize, String> {
 }
 
 impl Session {
-    /// Opens the output, if the format is one of those that the command has.
-    pub fn printer(&self, formats: &[Format]) -> Result<Printer> {
+    fn check_format(&self, formats: &[Format]) -> Result {
         if !formats.contains(&self.format) {
             let names = formats.iter().map(Format::to_string).collect::<Vec<_>>().join(", ");
             return Err(refused(format_args!("this command has no format {}: it has {names}", self.format)));
         }
+        Ok(())
+    }
+
+    /// A printer that ignores `--output`.
+    pub fn stdout_printer(&self, formats: &[Format]) -> Result<Printer> {
+        self.check_format(formats)?;
+        Ok(Printer::new(self.format, Output::open(None)?))
+    }
+
+    /// Opens the output, if the format is one of those that the command has.
+    pub fn printer(&self, formats: &[Format]) -> Result<Printer> {
+        self.check_format(formats)?;
         let extension = self.output.as_deref().and_then(|path| path.extension()?.to_str());
         if let (Format::Text, Some(format @ ("arrow" | "parquet"))) = (self.format, extension) {
             return Err(refused(format_args!("--output names a .{format} file, so give --format {format}")));

@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     Shard,
-    api::{CountProgress, limits::TOKEN_FIELD},
+    api::{
+        CountEstimate, CountProgress,
+        limits::{ESTIMATE_FIELD, TOKEN_FIELD},
+    },
 };
 
 /// With this many parts for each worker, a slow worker delays the end only a little.
@@ -34,7 +37,30 @@ pub struct Count {
     pub tokens: Vec<String>,
 }
 
+/// How long a count would take.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The time of all threads together.
+    pub core_seconds: f64,
+    /// The error of sampling, as a share of that time. It is meant to hold 19 times in 20.
+    pub margin: f64,
+    /// The threads of all workers, if they are like the one that was asked.
+    pub threads: u32,
+    /// The plan by which the count would be divided.
+    pub plan: String,
+}
+
 impl Client {
+    /// Has one worker time a sample of the count, for a few seconds.
+    pub async fn estimate(&self, mut request: impl Tracking) -> Result<Estimate, Error> {
+        request.options().estimate = true;
+        let CountProgress { estimate, plan, .. } = Retry::new(self).run(&mut FirstReport(request)).await?;
+        let too_old = || Error::Refused("the worker is of a release that gives no estimates".into());
+        let CountEstimate { core_seconds, margin, threads } = estimate.ok_or_else(too_old)?;
+        Ok(Estimate { core_seconds, margin, threads: threads * self.pool.size() as u32, plan })
+    }
+
     /// Counts on all workers. If the request names a shard, this is the count of that shard.
     pub async fn count(&self, request: impl Tracking) -> Result<Count, Error> {
         self.track(request, Vec::new(), |_| Ok(())).await
@@ -50,6 +76,9 @@ impl Client {
         mut report: impl FnMut(&Count) -> Result<(), E>,
     ) -> Result<Count, E> {
         let shard = checked_shard(request.options().shard)?;
+        if request.options().estimate {
+            return Err(Error::invalid(ESTIMATE_FIELD, "call Client::estimate for an estimate").into());
+        }
         if tokens.is_empty() {
             let token = request.options().resume_token.clone();
             let parts =
@@ -62,15 +91,27 @@ impl Client {
             let part = Shard::new(index as u32, tokens.len() as u32).ok().and_then(|part| shard.split(part));
             let part = part.ok_or_else(|| Error::invalid(TOKEN_FIELD, "there are too many parts for this shard"))?;
             let mut request = request.clone();
-            request.options().shard = Some(part.into());
+            if tokens.len() > 1 {
+                request.options().shard = Some(part.into());
+            }
             request.options().resume_token.clone_from(token);
             waiting.push(Part { index, request, updates: sender.clone() });
+        }
+
+        // Each report is held to this plan, since a worker from before plans could be chosen ignores the choice.
+        let mut plan = request.options().plan.clone();
+        if waiting.len() > 1 && plan.is_empty() {
+            // A part that has not begun must follow the plan of those that have, or else that of the undivided count.
+            let begun = waiting.iter().find(|part| !tokens[part.index].is_empty());
+            let asked = begun.map_or(request, |part| part.request.clone());
+            plan = Retry::new(self).run(&mut FirstReport(asked)).await?.plan;
+            waiting.iter_mut().for_each(|part| part.request.options().plan.clone_from(&plan));
         }
 
         let mut sums = vec![0; tokens.len()];
         let mut fractions = vec![0.0; tokens.len()];
         let mut unfinished = tokens.len();
-        let mut count = Count { tokens, ..Count::default() };
+        let mut count = Count { tokens, plan, ..Count::default() };
         let mut running = FuturesUnordered::new();
         while unfinished > 0 {
             // Each worker has one part at a time, however many workers there are by now.
@@ -109,6 +150,24 @@ impl Client {
 /// Workers never give such sums, but they trust those in the tokens.
 fn impossible_sum() -> Error {
     Error::invalid(TOKEN_FIELD, "the sums in the tokens do not add up to a count")
+}
+
+/// Starts a count, and cancels it after its first report.
+struct FirstReport<T>(T);
+
+impl<T: Tracking> Call for FirstReport<T> {
+    type Output = CountProgress;
+
+    async fn attempt(&mut self, retry: &mut Retry) -> Result<CountProgress, Status> {
+        let mut reports = retry.send(&self.0).await?;
+        let (_, _, progress) = reports.message().await?.and_then(T::read).ok_or_else(cut_short)?;
+        retry.note_progress();
+        if progress.done || progress.estimate.is_some() {
+            // Reading the status lets the worker see the call end well.
+            _ = reports.message().await;
+        }
+        Ok(progress)
+    }
 }
 
 struct Part<T> {

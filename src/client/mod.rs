@@ -51,7 +51,7 @@ use std::{fmt, net::SocketAddr, num::NonZeroUsize, sync::Arc, time::Duration};
 use self::{address::Address, pool::Pool};
 pub use self::{
     address::Tls,
-    count::Count,
+    count::{Count, Estimate},
     error::Error,
     list::Pages,
     methods::{Listing, Method, Tracking},
@@ -131,7 +131,7 @@ impl fmt::Debug for Client {
 /// The shard that a request names, which the client must know in order to split it.
 fn checked_shard(shard: Option<api::Shard>) -> Result<Shard, Error> {
     let shard = shard.map_or(Ok(Shard::WHOLE), |shard| Shard::new(shard.index, shard.count));
-    shard.map_err(|error| Error::invalid("options.shard", error))
+    shard.map_err(|error| Error::invalid(api::limits::SHARD_FIELD, error))
 }
 
 /// Notes the plan of a job's first part, and refuses a later part whose plan differs.

@@ -5,6 +5,7 @@ mod allocator;
 mod budget;
 mod cache;
 mod call;
+mod estimate;
 mod pool;
 mod reclaim;
 mod search;
@@ -19,6 +20,7 @@ use std::{
 
 pub use budget::{Account, Budget, Purpose, Reservation};
 pub use call::Call;
+pub use estimate::estimate;
 pub use reclaim::Resource;
 pub use search::PoolHost;
 pub use slices::{PoolRunner, Slices};

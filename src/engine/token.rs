@@ -22,7 +22,9 @@ pub enum TokenError {
     Version(u8),
     #[error("the token belongs to another request or shard")]
     OtherRequest,
-    #[error("the token comes from a release that divides this count differently; finish it there, or start again")]
+    #[error(
+        "the token's plan divides this count differently; name no other plan, or finish on the release that began it"
+    )]
     OtherPlan,
 }
 

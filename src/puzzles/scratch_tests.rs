@@ -44,7 +44,11 @@ fn queens_take_no_more_memory_than_they_claim() {
     let others = [Board::unique(9), Board::unique(14), Board::new(16, &[Square::new(9, 3)], &[Square::new(0, 0)])];
     for board in free.into_iter().chain(others.map(Result::unwrap)) {
         assert_within_claim(|| board.divisible_count(Shard::WHOLE).unwrap(), 1, 0);
+        assert_within_claim(|| board.divisible_count(Shard::new(0, 2).unwrap()).unwrap(), 1, 0);
         assert_list_within_claim(|| board.divisible_list(), board.n());
+    }
+    for n in [18, 21, 22, 23, 26, 27] {
+        assert_within_claim(|| Board::free(n).unwrap().divisible_count(Shard::WHOLE).unwrap(), 1, 0);
     }
 }
 

@@ -76,7 +76,7 @@ impl Streaming for api::TrackCombinationCountRequest {
         let options = count::Options::new(self.options)?;
         let fingerprint = count_fingerprint(&position, options.shard);
         let response = |count, progress| api::TrackCombinationCountResponse { count, progress: Some(progress) };
-        options.track(context, position.divisible_count(options.shard), fingerprint, response).await
+        options.track(context, position.divisible_count(options.tracked_shard()), fingerprint, response).await
     }
 }
 

@@ -4,7 +4,7 @@ use std::{ops::Range, time::Duration};
 
 use super::{Error, error::InField};
 use crate::{
-    api,
+    api::{self, limits::SHARD_FIELD},
     engine::{Fingerprint, Position, TokenError},
     work::{Cursor, Shard},
 };
@@ -13,7 +13,7 @@ use crate::{
 pub(super) const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(super) fn shard(shard: Option<api::Shard>) -> Result<Shard, Error> {
-    shard.map_or(Ok(Shard::WHOLE), |shard| Shard::new(shard.index, shard.count).in_field("options.shard"))
+    shard.map_or(Ok(Shard::WHOLE), |shard| Shard::new(shard.index, shard.count).in_field(SHARD_FIELD))
 }
 
 /// Where a token leaves a job, or the start of its span if there is none.

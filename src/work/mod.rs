@@ -7,19 +7,25 @@
 pub(crate) mod job;
 mod pace;
 mod sample;
+mod scratches;
 mod search;
 mod shard;
+mod shuffle;
 mod table;
 pub(crate) mod tree;
+pub(crate) mod units;
 
 use std::ops::Range;
 
 pub use job::{Job, ListJob};
-pub(crate) use pace::{Turn, finish, pause, with_deadline};
+pub(crate) use pace::{Turn, Turns, finish, pause, with_deadline};
 pub(crate) use sample::{Drawable, Random, Runner, SAMPLE_PLAN, Sampler};
+use scratches::Scratches;
 pub use search::Resources;
 pub(crate) use search::{Host, Latest, Memory, NoRoom, Search, Task};
+pub(crate) use shard::part;
 pub use shard::{Shard, ShardError};
+pub(crate) use shuffle::{Shuffle, coprime_from};
 pub(crate) use table::{Table, TableKey};
 
 /// The most output that a worker asks of one slice. Messages of about this size travel fastest.
@@ -67,6 +73,11 @@ pub trait Divisible: Send + Sync + 'static {
     /// one turn differ so much that threads would wait for the slowest.
     fn turns_per_slice(&self) -> u32 {
         1
+    }
+
+    /// Whether any range of cursors is a fair sample of the whole.
+    fn is_shuffled(&self) -> bool {
+        false
     }
 
     /// Where about `steps` steps of effort from `from` lead. It is past `from`, and may be past the end.

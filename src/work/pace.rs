@@ -35,6 +35,23 @@ impl Turn {
     }
 }
 
+/// The turns that a slice has left.
+pub(crate) struct Turns(pub u32);
+
+impl Turns {
+    /// Pauses if this turn is over, unless it was the last.
+    pub async fn are_over(&mut self) -> bool {
+        if !Turn::current().is_over() {
+            return false;
+        }
+        self.0 -= 1;
+        if self.0 > 0 {
+            pause().await;
+        }
+        self.0 == 0
+    }
+}
+
 /// Lets other work run if this thread's turn is over.
 pub(crate) async fn pause() {
     let mut must_wait = Turn::current().is_over();

@@ -54,20 +54,25 @@ impl Shard {
         Some(Self { index: self.index * part.count + part.index, count })
     }
 
-    /// This shard's contiguous share of a list whose cursors end at `end`.
+    /// This shard's contiguous share of a job whose cursors end at `end`.
     pub(crate) fn span(self, end: Cursor) -> Range<Cursor> {
-        let count = Cursor::from(self.count);
-        // ⌊end · index / count⌋, without the overflow.
-        let edge = |index: Cursor| end / count * index + end % count * index / count;
-        edge(self.index.into())..edge(Cursor::from(self.index) + 1)
+        part(end, self.index.into(), self.count.into())
     }
 
-    /// Whether this shard of a count takes a block of cursors. Multiples of the golden ratio fall evenly around a
+    /// Whether this shard of a tree's count takes a block of cursors. Multiples of the golden ratio fall evenly around a
     /// circle, so each arc of it gets blocks from all over the job.
     pub(crate) fn takes(self, block: u32) -> bool {
         let angle = block.wrapping_mul(0x9E37_79B9);
         (u64::from(angle) * u64::from(self.count)) >> 32 == u64::from(self.index)
     }
+}
+
+/// One of `count` equal ranges of the cursors up to `end`.
+pub(crate) fn part(end: Cursor, index: u64, count: u64) -> Range<Cursor> {
+    let count = Cursor::from(count);
+    // ⌊end · index / count⌋, without the overflow.
+    let edge = |index: Cursor| end / count * index + end % count * index / count;
+    edge(index.into())..edge(Cursor::from(index) + 1)
 }
 
 impl fmt::Display for Shard {

@@ -1,12 +1,9 @@
 //! Search trees as divisible work. A puzzle says how a node branches, and what a *unit* yields: a subtree that is
 //! small enough to work in one go. Each node owns a range of cursors, which its children divide.
 
-use std::{
-    ops::Range,
-    sync::{Mutex, MutexGuard},
-};
+use std::ops::Range;
 
-use super::{Cursor, Divisible, Drawable, Random, SLICE_BYTES, Shard, Slice, Turn};
+use super::{Cursor, Divisible, Drawable, Random, SLICE_BYTES, Scratches, Shard, Slice, Turn};
 
 /// A node's children. Its range is cut into `radix` equal parts, and each child names its own.
 pub(crate) struct Branches<N> {
@@ -120,8 +117,7 @@ impl<'a, T: Tree> Walk<'a, T> {
 pub(crate) struct Count<T: CountTree> {
     tree: T,
     shard: Shard,
-    /// Left by runs that have ended, for the next.
-    scratches: Mutex<Vec<T::Scratch>>,
+    scratches: Scratches<T::Scratch>,
 }
 
 /// Room for any tree here to divide evenly down to its leaves.
@@ -135,11 +131,7 @@ fn block(cursor: Cursor) -> u32 {
 
 impl<T: CountTree> Count<T> {
     pub fn new(tree: T, shard: Shard) -> Self {
-        Self { tree, shard, scratches: Mutex::default() }
-    }
-
-    fn scratches(&self) -> MutexGuard<'_, Vec<T::Scratch>> {
-        self.scratches.lock().expect("nothing panics while it holds the scratches")
+        Self { tree, shard, scratches: Scratches::default() }
     }
 
     fn next_unit(&self, walk: &mut Walk<T>, enough: impl Fn(u64) -> bool) -> Option<T::Node> {
@@ -179,12 +171,12 @@ impl<T: CountTree> Divisible for Count<T> {
     async fn run(&self, span: Range<Cursor>, _: u64) -> Slice<u64> {
         let mut walk = Walk::new(&self.tree, COUNT_END, span);
         let turn = Turn::current();
-        let mut scratch = self.scratches().pop().unwrap_or_default();
-        let mut sum = 0;
+        let mut scratch = self.scratches.take();
+        let mut sum = 0u64;
         while let Some(unit) = self.next_unit(&mut walk, |_| turn.is_over()) {
-            sum += self.tree.count(&unit, &mut scratch).await;
+            sum = sum.strict_add(self.tree.count(&unit, &mut scratch).await);
         }
-        self.scratches().push(scratch);
+        self.scratches.put_back(scratch);
         walk.into_slice(sum, 0)
     }
 }

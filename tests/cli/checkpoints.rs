@@ -82,6 +82,22 @@ fn a_stored_checkpoint_still_continues_with_one_line_and_is_then_removed() {
     }
 }
 
+/// Release 0.1.0 wrote the tokens and gave the sums. It counted 24 queens by backtracking, and one of those two parts
+/// has not begun.
+#[test]
+fn stored_checkpoints_of_queens_continue_by_their_own_plan() {
+    for (checkpoint, job, sum, unit) in [
+        (include_str!("stored/queens-18.checkpoint.json"), "18", 666_090_624, ""),
+        (include_str!("stored/queens-19.checkpoint.json"), "19 --unique --shard 1/8", 624_618_724, "/8"),
+        (include_str!("stored/queens-24.checkpoint.json"), "24 --shard 1/524288", 219_045_346, ""),
+    ] {
+        let folder = Folder::new();
+        folder.write(CHECKPOINT, marked(checkpoint));
+        folder.run(&format!("queens count {job} --output out")).text_with(0);
+        assert_eq!(folder.read("out"), format!("{}{unit}\n", sum + MARK));
+    }
+}
+
 #[test]
 fn a_checkpoint_that_does_not_fit_is_refused_and_kept() {
     for (checkpoint, arguments, words) in [

@@ -195,7 +195,7 @@ fn a_stored_shard_of_a_list_joins_one_made_today() {
     assert_eq!(folder.run("merge .").text(), run("queens list 6 --format csv").text());
 }
 
-/// Shards of one plan are added up, whichever release made them. If a sum here changes, so must its `COUNT_PLAN`.
+/// Shards of one plan are added up, whichever release made them. If a sum here changes, so must its plan's name.
 #[test]
 fn a_plan_always_divides_its_count_in_the_same_way() {
     for (job, plan, sum) in [

@@ -106,3 +106,14 @@ fn parts_whose_sum_would_wrap_are_refused() {
     run(&format!("moves count Ra1 --server {},{}", workers[0].address, workers[1].address))
         .is_refused("do not add up to a count");
 }
+
+#[test]
+fn a_worker_that_ignores_a_plan_or_an_estimate_is_noticed() {
+    let worker = Mock::start(|_, _: &api::TrackCombinationCountRequest| {
+        let progress = Some(api::CountProgress { done: true, plan: "its own".into(), ..Default::default() });
+        Reply::Stream(vec![api::TrackCombinationCountResponse { count: 1, progress }], Code::Ok)
+    });
+    let count = |option| run(&format!("moves count Ra1 {option} --server {}", worker.address));
+    count("--plan another").is_refused("plans another and its own");
+    count("--estimate").is_refused("gives no estimates");
+}

@@ -92,7 +92,7 @@ impl Count {
 }
 
 pub fn options(shard: Option<Shard>, token: &str) -> CountOptions {
-    CountOptions { shard, resume_token: token.into() }
+    CountOptions { shard, resume_token: token.into(), ..Default::default() }
 }
 
 /// Counts of many turns on the pool.
@@ -134,6 +134,22 @@ async fn shards_from_any_workers_add_up_to_the_whole_and_nest() {
             }
             assert_eq!(total, expected, "{shard:?} in {parts} of {count:?}");
         }
+    }
+}
+
+#[tokio::test]
+async fn an_estimate_is_one_report_and_takes_no_token() {
+    let client = Client::start();
+    let count = Count::crowd(8, 3);
+    let estimate = CountOptions { estimate: true, ..Default::default() };
+    let reports: Vec<_> = count.track(&client, estimate.clone()).await.unwrap().try_collect().await.unwrap();
+    let [(_, CountProgress { estimate: Some(given), done: false, .. })] = &reports[..] else { panic!("{reports:?}") };
+    assert!(given.core_seconds > 0.0 && given.threads > 0);
+
+    let (_, progress) = count.first_report(&client, CountOptions::default()).await;
+    let resumed = CountOptions { resume_token: progress.resume_token, ..estimate.clone() };
+    for refusal in [count.answer(&client, estimate).await.err(), count.track(&client, resumed).await.err()] {
+        assert!(refusal.unwrap().message().starts_with("options.estimate: "));
     }
 }
 

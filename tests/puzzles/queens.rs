@@ -220,10 +220,14 @@ fn random_boards_match_backtracking_at_every_vector_width() {
 #[test]
 fn larger_free_boards_count_right_at_every_vector_width() {
     for level in levels() {
-        for n in 13..=14 {
+        for n in 13..=15 {
             let count = |board: Board| board.with_level(level).count(Shard::WHOLE).unwrap().whole();
             assert_eq!(count(Board::free(n as u32).unwrap()), TOTALS[n - 1], "{level:?}");
             assert_eq!(count(Board::unique(n as u32).unwrap()), UNIQUE[n - 1], "{level:?}");
+            // Shards are counted in another way.
+            let board = Board::free(n as u32).unwrap().with_level(level);
+            let shards = Shard::all(2).map(|shard| board.count(shard).unwrap().whole());
+            assert_eq!(shards.sum::<u64>(), TOTALS[n - 1], "{level:?}");
         }
     }
 }

@@ -48,8 +48,7 @@ async fn a_job_is_free_by_the_time_its_caller_has_the_answer() {
 #[tokio::test]
 async fn a_call_is_refused_for_now_while_working_calls_hold_the_memory() {
     let worker = Process::start(&[("limits.buffer_mib", "64")]);
-    // Each such count reserves 48 MiB.
-    let call = calls::track_solutions(22);
+    let call = calls::count_of_48_mib();
     let first = Wire::connect(worker.address).await;
     let second = Wire::connect(worker.address).await;
     let admitted = first.begin(&call).await.unwrap();
@@ -64,7 +63,7 @@ async fn a_call_is_refused_for_now_while_working_calls_hold_the_memory() {
 
 #[tokio::test]
 async fn a_call_that_could_never_fit_names_the_setting_and_a_value_that_is_enough() {
-    let call = calls::track_solutions(22);
+    let call = calls::count_of_48_mib();
     let worker = Process::start(&[("limits.buffer_mib", "16")]);
     let status = Wire::connect(worker.address).await.begin(&call).await.unwrap_err();
     assert_never_fits(&status, "limits.buffer_mib");

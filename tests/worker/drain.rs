@@ -141,7 +141,7 @@ async fn a_count_that_is_cut_off_resumes_exactly_on_another_worker() {
     let wire = Wire::connect(worker.address).await;
     let mut rivals = Vec::new();
     for _ in 0..16 {
-        rivals.push(wire.begin(&calls::track_solutions(27)).await.unwrap());
+        rivals.push(wire.begin(&calls::small_endless_count()).await.unwrap());
     }
     // With a corner forbidden, the count lacks just the solutions that have a queen there.
     let n = 16;
@@ -171,7 +171,7 @@ async fn a_count_that_is_cut_off_resumes_exactly_on_another_worker() {
         Some(api::count_solutions_response::Sum::Count(count)) => count,
         sum => panic!("{sum:?}"),
     };
-    let options = Some(api::CountOptions { shard: None, resume_token: last.progress.unwrap().resume_token });
+    let options = Some(api::CountOptions { resume_token: last.progress.unwrap().resume_token, ..Default::default() });
     let resumed =
         count(api::CountSolutionsRequest { n, forbidden: corner.clone(), options, ..Default::default() }).await;
     let in_corner = count(api::CountSolutionsRequest { n, placed: corner, ..Default::default() }).await;

@@ -67,9 +67,12 @@ async fn a_reader_that_gives_way_goes_on_from_its_token() {
 
 #[tokio::test]
 async fn the_newest_call_of_a_connection_over_its_share_gives_way_to_another_connection() {
-    for (setting, n) in [(("limits.jobs", "3"), 27), (("limits.buffer_mib", "168"), 22)] {
+    let limits = [
+        (("limits.jobs", "3"), calls::small_endless_count()),
+        (("limits.buffer_mib", "168"), calls::count_of_48_mib()),
+    ];
+    for (setting, call) in limits {
         let worker = Process::start(&[setting, ("server.threads", "1")]);
-        let call = calls::track_solutions(n);
         let greedy = Wire::connect(worker.address).await;
         let _older = [greedy.begin(&call).await.unwrap(), greedy.begin(&call).await.unwrap()];
         let newest = greedy.begin(&call).await.unwrap();

@@ -111,7 +111,7 @@ fn an_error_has_its_code_and_says_what_to_do() {
     Answer::read(open(web, &request("GET", COUNT, "", b""))).is_error(405, "unimplemented", "POST");
     let with = |header: &str, body| post(web, COUNT, &format!("{JSON}{header}\r\n"), body);
     with("content-encoding: gzip", "{}").is_error(501, "unimplemented", "identity");
-    with("connect-timeout-ms: 50", r#"{"n": 27}"#).is_error(504, "deadline_exceeded", "");
+    with("connect-timeout-ms: 50", r#"{"n": 27, "forbidden": [{}]}"#).is_error(504, "deadline_exceeded", "");
 
     let crowded = json!({ "n": 8, "forbidden": vec![json!({}); 100_000] }).to_string();
     post(web, COUNT, JSON, crowded).is_error(400, "failed_precondition", "limits.buffer_mib");

@@ -12,6 +12,7 @@ mod packed;
 mod parquet;
 mod picture;
 mod record;
+mod sums;
 mod svg;
 mod terminal;
 mod tile;
@@ -27,6 +28,7 @@ pub(super) use self::{
     packed::{ColumnType, PackedColumn, PackedList},
     picture::{Picture, Style},
     record::{Column, Node, Record, Table, Value, as_string, encode, write_json, write_named},
+    sums::{Count, Eighths},
     tile::{Colour, Paint},
 };
 use super::{

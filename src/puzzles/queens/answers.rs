@@ -61,7 +61,7 @@ impl Add for Eighths {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self(self.0 + other.0)
+        Self(self.0.strict_add(other.0))
     }
 }
 

@@ -1,11 +1,11 @@
-//! Counts solutions: by meeting in the middle where that serves, and otherwise row by row.
+//! The tree that counts any board: by joining its halves where that serves, and otherwise row by row.
 
 use std::{cmp::Ordering, ops::Range};
 
 use super::{
     Board,
     lanes::{PATH, queue_bytes, search},
-    meet::{self, MeetInTheMiddle},
+    meet::halves::{self, Halves},
     partial::Partial,
     symmetric::HalfTurn,
 };
@@ -21,7 +21,7 @@ const UNIT_NUMBERS: u32 = 8;
 
 pub(super) struct Counter {
     board: Board,
-    meeting: Option<MeetInTheMiddle>,
+    halves: Option<Halves>,
 }
 
 pub(super) enum Node {
@@ -37,9 +37,8 @@ pub(super) enum Node {
 
 impl Counter {
     pub fn new(board: Board) -> Self {
-        let meeting =
-            (board.is_free() && meet::SIDES.contains(&board.n)).then(|| MeetInTheMiddle::new(board.n, board.level));
-        Self { board, meeting }
+        let halves = (board.is_free() && Halves::SIDES.contains(&board.n)).then(|| Halves::new(board.n, board.level));
+        Self { board, halves }
     }
 
     fn rows(&self, partial: &Partial, weight: u64) -> impl Iterator<Item = Node> {
@@ -87,8 +86,8 @@ impl Tree for Counter {
     fn branch(&self, node: &Node) -> Branches<Node> {
         match node {
             Node::Root => {
-                let all = match &self.meeting {
-                    Some(meeting) => splits(meeting.numbers()).collect::<Vec<_>>(),
+                let all = match &self.halves {
+                    Some(halves) => splits(halves.numbers()).collect::<Vec<_>>(),
                     None => self.rows(&Partial::default(), 1).collect(),
                 };
                 let symmetric = self.board.unique.then(|| Node::Symmetric(HalfTurn::new(self.board.n)));
@@ -102,16 +101,16 @@ impl Tree for Counter {
 
     fn most_pending(&self) -> usize {
         // Split numbers have under 30 bits, and so five levels.
-        self.board.n.pow(2) + if self.meeting.is_some() { 5 * FAN_OUT as usize } else { 0 }
+        self.board.n.pow(2) + if self.halves.is_some() { 5 * FAN_OUT as usize } else { 0 }
     }
 
     fn scratch_bytes(&self) -> usize {
-        self.meeting.as_ref().map_or(queue_bytes(self.board.n, PATH), MeetInTheMiddle::scratch_bytes)
+        self.halves.as_ref().map_or(queue_bytes(self.board.n, PATH), Halves::scratch_bytes)
     }
 }
 
 impl CountTree for Counter {
-    type Scratch = meet::Scratch;
+    type Scratch = halves::Scratch;
 
     async fn count(&self, unit: &Node, scratch: &mut Self::Scratch) -> u64 {
         let Board { n, allowed, level, .. } = &self.board;
@@ -123,8 +122,8 @@ impl CountTree for Counter {
                 weight * solutions
             }
             Node::Splits(numbers) => {
-                let meeting = self.meeting.as_ref().expect("only meeting in the middle has splits");
-                meeting.count(numbers.clone(), scratch).await
+                let halves = self.halves.as_ref().expect("only halves have splits");
+                halves.count(numbers.clone(), scratch).await
             }
             Node::Symmetric(half) => half.eighths(),
         }

@@ -4,7 +4,7 @@
 //! some squares may be forbidden.
 //!
 //! The search goes row by row, and advances many partial boards at once in vector lanes. A free board of
-//! side 14 to 23 is counted many times faster, by joining the placements of its left and right halves.
+//! side 14 or more is counted many times faster, by joining the queens on black squares with those on white ones.
 //!
 //! That is a [`Board`]. To find a solution of one that is too large to list, make a [`Puzzle`]. With [`Regions`] the
 //! rules are those of LinkedIn's Queens, and a [`RegionBoard`] counts and lists.
@@ -32,6 +32,7 @@ mod lanes;
 mod list;
 mod meet;
 mod partial;
+mod plan;
 mod puzzle;
 mod region_board;
 mod regions;
@@ -42,6 +43,7 @@ pub use answers::{Eighths, Solution};
 use fearless_simd::Level;
 pub use find::{FindError, Found, Method};
 pub(crate) use find::{Finder, Progress};
+pub(crate) use plan::Plan;
 pub use puzzle::{MAX_SOLVE_SIDE, Puzzle};
 pub(crate) use region_board::REGION_COUNT_PLAN;
 pub use region_board::RegionBoard;
@@ -59,8 +61,6 @@ use crate::work::{
 pub const MAX_LIST_SIDE: u32 = 32;
 /// The largest board that can be counted. Its count fits 64 bits.
 pub const MAX_COUNT_SIDE: u32 = 28;
-/// Names the way that counts divide into shards and tokens. Any change to their tree or its units needs a new name.
-pub(crate) const COUNT_PLAN: &str = "halves 2";
 
 /// Why a board is refused.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -210,8 +210,16 @@ impl Board {
 
     /// On a unique board the sum is in eighths, whatever the shard. Tokens hold it so.
     pub(crate) fn divisible_count(&self, shard: Shard) -> Result<impl Divisible<Output = u64> + use<>, Error> {
+        self.planned_count(Plan::all(self, shard != Shard::WHOLE)[0], shard)
+    }
+
+    pub(crate) fn planned_count(
+        &self,
+        plan: Plan,
+        shard: Shard,
+    ) -> Result<impl Divisible<Output = u64> + use<>, Error> {
         check_side(self.n as u32, MAX_COUNT_SIDE)?;
-        Ok(tree::Count::new(count::Counter::new(self.clone()), shard))
+        Ok(plan.count(self, shard))
     }
 
     pub(crate) fn divisible_list(&self) -> impl Drawable<Output = Vec<u8>> + use<> {

@@ -8,6 +8,8 @@ use crate::puzzles::ones;
 
 /// A unit has at most this many pairs of rows left.
 const UNIT_PAIRS: usize = 7;
+/// A numbered part has this many left. Smaller parts would be far more numerous than a large board's tiles.
+const PART_PAIRS: usize = 9;
 
 /// The first rows of a board, each queen with its image under the half turn.
 #[derive(Clone, Copy)]
@@ -32,6 +34,20 @@ impl HalfTurn {
 
     pub fn is_unit(&self) -> bool {
         self.n / 2 - self.row <= UNIT_PAIRS
+    }
+
+    /// The number of parts. A part's number has a digit for each of its rows, and many stand for no part.
+    pub fn parts(&self) -> u64 {
+        (self.n as u64).pow(self.rows_of_part() as u32)
+    }
+
+    pub fn part(&self, number: u64) -> Option<Self> {
+        let digit = |row| (number / (self.n as u64).pow(row) % self.n as u64) as usize;
+        (0..self.rows_of_part() as u32).try_fold(*self, |half, row| half.children().nth(digit(row)))
+    }
+
+    fn rows_of_part(&self) -> usize {
+        (self.n / 2).saturating_sub(PART_PAIRS)
     }
 
     pub fn children(&self) -> impl Iterator<Item = Self> {

@@ -59,7 +59,7 @@ impl Streaming for api::TrackSequenceCountRequest {
     async fn open(self, context: &mut Context) -> Result<Source<Self::Response>, Error> {
         let position = position(self.game)?;
         let options = count::Options::new(self.options)?;
-        let job = position.divisible_count(self.depth, options.shard).in_field("depth")?;
+        let job = position.divisible_count(self.depth, options.tracked_shard()).in_field("depth")?;
         let response = |count, progress| api::TrackSequenceCountResponse { count, progress: Some(progress) };
         options.track(context, job, perft_fingerprint(&position, self.depth, options.shard), response).await
     }

@@ -7,7 +7,7 @@ use crate::{
     Shard,
     api::{self, Encoding, count_solutions_response, track_solution_count_response},
     engine::Fingerprint,
-    queens::{self, Board, COUNT_PLAN, MAX_COUNT_SIDE, REGION_COUNT_PLAN, RegionBoard, Regions, check_side},
+    queens::{self, Board, MAX_COUNT_SIDE, Plan, REGION_COUNT_PLAN, RegionBoard, Regions, check_side},
     work::Drawable,
 };
 
@@ -107,8 +107,12 @@ impl Given<'_> {
     }
 }
 
-fn count_fingerprint(board: &Board, shard: Shard) -> Fingerprint {
-    Fingerprint::new("count queens", board.identity(), COUNT_PLAN, shard)
+fn count_fingerprint(board: &Board, plan: Plan, shard: Shard) -> Fingerprint {
+    Fingerprint::new("count queens", board.identity(), plan.name(), shard)
+}
+
+fn choose_plan(board: &Board, options: &count::Options) -> Plan {
+    options.choose(Plan::all(board, options.names_shard), |plan| count_fingerprint(board, plan, options.shard))
 }
 
 fn region_count_fingerprint(board: &RegionBoard, shard: Shard) -> Fingerprint {
@@ -155,8 +159,9 @@ impl Unary for api::CountSolutionsRequest {
         context.limit_in_batch("n", open_rows, MAX_BATCH_OPEN_ROWS, "rows without a placed queen", instead)?;
         let options = count::Options::new(self.options)?;
         let shard = options.shard;
-        let (sum, plan) =
-            options.answer(context, board.divisible_count(shard)?, || count_fingerprint(&board, shard)).await?;
+        let plan = choose_plan(&board, &options);
+        let fingerprint = || count_fingerprint(&board, plan, shard);
+        let (sum, plan) = options.answer(context, board.planned_count(plan, shard)?, fingerprint).await?;
         let sum = count_or_eighths(sum, self.unique, shard, Sum::Count, Sum::Eighths);
         Ok(api::CountSolutionsResponse { sum, plan })
     }
@@ -180,10 +185,12 @@ impl Streaming for api::TrackSolutionCountRequest {
         };
         if let Some(board) = given.region_board(self.unique, context).await? {
             let fingerprint = region_count_fingerprint(&board, shard);
-            return options.track(context, board.divisible_count(shard), fingerprint, response).await;
+            return options.track(context, board.divisible_count(options.tracked_shard()), fingerprint, response).await;
         }
         let board = given.board_to_count(self.unique)?;
-        options.track(context, board.divisible_count(shard)?, count_fingerprint(&board, shard), response).await
+        let plan = choose_plan(&board, &options);
+        let job = board.planned_count(plan, options.tracked_shard())?;
+        options.track(context, job, count_fingerprint(&board, plan, shard), response).await
     }
 }
 

@@ -53,6 +53,24 @@ pub fn track_solutions(n: u32) -> Call {
     Call::new("QueensService/TrackSolutionCount", api::TrackSolutionCountRequest { n, ..Default::default() })
 }
 
+/// A long count that reserves 48 MiB.
+pub fn count_of_48_mib() -> Call {
+    let options = Some(api::CountOptions { shard: Some(api::Shard { index: 0, count: 2 }), ..Default::default() });
+    Call::new(
+        "QueensService/TrackSolutionCount",
+        api::TrackSolutionCountRequest { n: 22, options, ..Default::default() },
+    )
+}
+
+/// An endless count that needs next to no memory, since it goes row by row.
+pub fn small_endless_count() -> Call {
+    let forbidden = vec![api::Square::default()];
+    Call::new(
+        "QueensService/TrackSolutionCount",
+        api::TrackSolutionCountRequest { n: 27, forbidden, ..Default::default() },
+    )
+}
+
 /// A request of 2 MiB with an answer of 2 MiB.
 pub fn convert_many() -> Call {
     let codes = u64::from_str_radix(CLASSIC, 16).unwrap().to_le_bytes().repeat(1 << 18);

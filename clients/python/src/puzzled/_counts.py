@@ -7,15 +7,25 @@ from typing import Any
 from puzzled._calls import Job, Workers
 from puzzled._lists import check_plan, split
 from puzzled._progress import BAR, meter
-from puzzled._threads import results
+from puzzled._threads import Ahead, results
 
 # A worker that is faster than the others then takes more.
 PARTS_PER_WORKER = 4
 
 
+def plan_of_whole(workers: Workers, request: Any) -> str:
+    """The plan of the undivided count, which can be faster than the one that shards get."""
+    with Job(workers) as job:
+        reports = Ahead(job.responses(request, lambda report: report.progress.done))
+        return str(next(iter(reports)).progress.plan)
+
+
 def count(workers: Workers, request: Any, progress: bool | None) -> int:
     threads = workers.count()
-    parts = list(split(request, 1 if threads == 1 else PARTS_PER_WORKER * threads))
+    parts = [request]
+    if threads > 1:
+        request.options.plan = plan_of_whole(workers, request)
+        parts = list(split(request, PARTS_PER_WORKER * threads))
     fractions = [0.0] * len(parts)
     plans: set[str] = set()
     lock = threading.Lock()

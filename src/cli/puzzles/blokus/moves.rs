@@ -11,9 +11,8 @@ use crate::{
     blokus::{Placement, game::Position},
     cli::{
         Session,
-        count::Count,
         error::{Result, garbled},
-        print::{Column, Format, Paint, Picture, Record, Table},
+        print::{Column, Count, Format, Paint, Picture, Record, Table},
     },
 };
 

@@ -7,10 +7,9 @@ use crate::{
     api::{self, count_cases_request, list_cases_request},
     cli::{
         Session,
-        count::Count,
         error::Result,
         list::ListOptions,
-        print::{ColumnType, PackedColumn, PackedList, Record},
+        print::{ColumnType, Count, PackedColumn, PackedList, Record},
     },
     klotski::{CaseInfo, UNSOLVABLE, with_slashes},
 };

@@ -8,10 +8,9 @@ use serde::Serialize;
 use crate::{
     api::{self, BatchAnswer, ChessBoard, batch_answer::Response, batch_item::Request},
     cli::{
-        count::Count,
         error::{CommandError, Result, garbled},
         input::Lines,
-        print::{Column, Format, Printer, Record, Table, Value, as_string},
+        print::{Column, Count, Format, Printer, Record, Table, Value, as_string},
     },
     client::{self, Client},
     safe_squares::{MAX_PIECES, MAX_SIDE},

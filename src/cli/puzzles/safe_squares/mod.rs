@@ -15,11 +15,10 @@ use crate::{
     api::{self, ChessBoard},
     cli::{
         Session,
-        count::Count,
         error::Result,
         input::{self, Lines},
         list::each_page,
-        print::{Colour, Format, Paint, Picture, Printer, Record, Style, check_drawing_size},
+        print::{Colour, Count, Format, Paint, Picture, Printer, Record, Style, check_drawing_size},
     },
     client::Client,
     safe_squares::Setup,

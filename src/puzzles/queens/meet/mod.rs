@@ -1,105 +1,34 @@
 //! Counts a free board by meeting in the middle.
 //!
-//! A [`Split`] says which rows have their queen in the left half of the board. The placements of each half
-//! are then listed apart, each as the set of diagonals that it holds. A left and a right one make a solution
-//! exactly when their sets are disjoint, and such pairs can be counted hundreds at a time. Symmetry leaves
-//! about an eighth of the solutions to be found.
+//! The queens are divided into groups that have rows and columns of their own. The placements of each group are
+//! listed apart, each as the set of diagonals that it holds. Two placements go together exactly when their sets are
+//! disjoint, and such pairs are found hundreds at a time.
+//!
+//! [`colours`] groups the queens by the colour of their squares, and is by far the faster. [`halves`] groups them
+//! into left and right. The sums of its shards are in users' files, so those shards are still counted in that way.
 
+mod block;
+pub(super) mod colours;
 mod disjoint;
-mod halves;
+pub(super) mod halves;
+mod placements;
 mod sets;
-mod split;
 
-use std::ops::{Range, RangeInclusive};
+/// A solution has eight *orientations*, by rotation and reflection. Both methods give each edge of the board a rank,
+/// and search only for orientations in which no edge outranks the top. An edge *ties* if it has the top's rank.
+///
+/// This is such an orientation's weight, by whether the bottom ties and by how many of left and right do. The edges
+/// with the highest rank share the weight of 8: two have 4 each and four have 2. Of three, the outer two have 4 each.
+const WEIGHTS: [[u32; 3]; 2] = [[8, 4, 0], [4, 4, 2]];
 
-use fearless_simd::Level;
-
-use self::{
-    disjoint::Pairs,
-    halves::{Half, Quarters},
-    sets::Sets,
-    split::Split,
-};
-
-/// On a smaller board backtracking is as fast. On a larger one a half's diagonals do not fit 64 bits.
-pub(super) const SIDES: RangeInclusive<usize> = 14..=23;
-
-pub(super) struct MeetInTheMiddle {
-    n: usize,
-    level: Level,
-    halves: [Half; 2],
+/// For each diagonal its bit, if it is one of these, and otherwise 0.
+fn diagonal_bits(n: usize, in_order: impl IntoIterator<Item = usize>) -> Vec<u64> {
+    let mut bits = vec![0; 4 * n];
+    in_order.into_iter().enumerate().for_each(|(bit, diagonal)| bits[diagonal] = 1 << bit);
+    bits
 }
 
-#[derive(Default)]
-pub(super) struct Scratch {
-    quarters: Quarters,
-    /// Each half's placements: those that do not tie with the top, and those that do.
-    placements: [[Sets; 2]; 2],
-    pairs: Pairs,
-}
-
-impl MeetInTheMiddle {
-    pub fn new(n: usize, level: Level) -> Self {
-        Self { n, level, halves: Half::both(n) }
-    }
-
-    /// The most memory that a [`Scratch`] takes, with a margin over what was measured: the peak is about 6 MiB for
-    /// n = 20, and 37 MiB for n = 22. The lists grow with the factorial of half the side.
-    pub fn scratch_bytes(&self) -> usize {
-        match self.n / 2 {
-            ..=7 => 256 << 10,
-            8..=9 => 2 << 20,
-            10 => 8 << 20,
-            _ => 48 << 20,
-        }
-    }
-
-    /// The numbers that may stand for a split.
-    pub fn numbers(&self) -> Range<u32> {
-        0..Split::numbers(self.n)
-    }
-
-    /// The solutions that these numbers stand for, mirror images included.
-    pub async fn count(&self, numbers: Range<u32>, scratch: &mut Scratch) -> u64 {
-        let mut solutions = 0;
-        for split in numbers.filter_map(|number| Split::numbered(self.n, number)) {
-            solutions += self.count_split(&split, scratch).await;
-        }
-        solutions
-    }
-
-    async fn count_split(&self, split: &Split, scratch: &mut Scratch) -> u64 {
-        let Scratch { quarters, placements, pairs } = scratch;
-        for (half, placements) in self.halves.iter().zip(&mut *placements) {
-            half.place(self.level, split, quarters, placements);
-        }
-        let mut solutions = 0;
-        let [lefts, rights] = placements;
-        for (left_ties, left) in lefts.iter_mut().enumerate() {
-            for (right_ties, right) in rights.iter_mut().enumerate() {
-                let weight = split.weight(left_ties + right_ties);
-                if weight > 0 {
-                    solutions += weight * pairs.count(self.level, left, right, self.halves[0].shared_bits).await;
-                }
-            }
-        }
-        solutions
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Job, queens::Board, work::finish};
-
-    /// Below [`SIDES`] too, where ties and empty quarters are common.
-    #[test]
-    fn meeting_finds_as_many_solutions_as_backtracking_lists() {
-        for n in 4..=14 {
-            let meeting = MeetInTheMiddle::new(n, Level::new());
-            let mut scratch = Scratch::default();
-            let met = finish(meeting.count(meeting.numbers(), &mut scratch));
-            assert_eq!(met as usize, Board::free(n as u32).unwrap().list().whole().len() / n, "n = {n}");
-        }
-    }
+/// The numbers of a square's two diagonals, which are below `4 * n`.
+fn diagonals(n: usize, row: usize, column: usize) -> [usize; 2] {
+    [2 * (row + column), 2 * (row + n - 1 - column) + 1]
 }

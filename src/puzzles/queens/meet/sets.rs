@@ -29,9 +29,17 @@ impl Sets {
     #[inline(always)]
     pub fn tail(&mut self, most: usize) -> Tail<'_> {
         if self.words.len() < self.len + most + SLACK {
-            self.words.resize(self.len + most + SLACK, 0);
+            self.grow(self.len + most + SLACK);
         }
         Tail::new(&mut self.words, &mut self.len)
+    }
+
+    /// Doubling would waste up to half of a thread's memory.
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        let len = len + len / 8;
+        self.words.reserve_exact(len - self.words.len());
+        self.words.resize(len, 0);
     }
 
     /// Moves the sets of a range that have `bit` to its end, and returns where they begin.

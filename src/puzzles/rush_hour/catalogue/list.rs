@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     puzzles::rush_hour::{layout::Layout, search::Search},
-    work::{Cursor, Divisible, Slice, Turn, pause},
+    work::{Cursor, Divisible, Slice, Turns, pause},
 };
 
 pub(crate) struct List {
@@ -50,23 +50,6 @@ impl List {
 async fn pause_after_large(search: &Search) {
     if search.graph.nodes.len() > 1000 {
         pause().await;
-    }
-}
-
-/// The turns that a slice has left.
-struct Turns(u32);
-
-impl Turns {
-    /// Pauses if this turn is over, unless it was the last.
-    async fn are_over(&mut self) -> bool {
-        if !Turn::current().is_over() {
-            return false;
-        }
-        self.0 -= 1;
-        if self.0 > 0 {
-            pause().await;
-        }
-        self.0 == 0
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
         ones,
         rush_hour::layout::{Car, Cells, Layout, MAX_CARS, border, square},
     },
-    work::Cursor,
+    work::{Cursor, coprime_from},
 };
 
 /// The row of the red car.
@@ -57,7 +57,7 @@ impl Order {
         let groups = wall_sets.len() as u64 * kinds.pow((side - 1 + FIXED_COLUMNS) as u32);
         // Steps of the golden ratio fall evenly around a circle, and a stride that shares no factor meets each group once.
         let golden = groups * 618_034 / 1_000_000;
-        let stride = (golden..).find(|&stride| common_divisor(stride, groups) == 1).expect("there is always a prime");
+        let stride = coprime_from(golden, groups);
         Self { side, kinds, wall_sets, groups, ranks: kinds.pow((side - FIXED_COLUMNS) as u32), stride }
     }
 
@@ -89,8 +89,4 @@ impl Order {
 pub(super) fn position(layout: &Layout) -> Cursor {
     let along = |car: &Car| if car.is_vertical() { square(car.start).row } else { square(car.start).column };
     layout.cars().iter().fold(0, |digits, car| digits << 3 | Cursor::from(along(car)))
-}
-
-fn common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
 }

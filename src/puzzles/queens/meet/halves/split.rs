@@ -16,9 +16,7 @@
 
 use std::cmp::Ordering;
 
-/// An orientation's weight, by whether the bottom ties and by how many of left and right do. The edges with the
-/// highest rank share the weight of 8: two have 4 each and four have 2. Of three, the outer two have 4 each.
-const WEIGHTS: [[u64; 3]; 2] = [[8, 4, 0], [4, 4, 2]];
+use crate::puzzles::queens::meet::WEIGHTS;
 
 /// Which rows have their queen in which half.
 pub(super) struct Split {
@@ -75,6 +73,6 @@ impl Split {
 
     /// The weight of a solution in which this many of the halves tie.
     pub(super) fn weight(&self, ties: usize) -> u64 {
-        WEIGHTS[usize::from(self.ranks.is_some_and(|[top, bottom]| top == bottom))][ties]
+        WEIGHTS[usize::from(self.ranks.is_some_and(|[top, bottom]| top == bottom))][ties].into()
     }
 }
