@@ -62,13 +62,20 @@ fn refill<T: Clone>(values: &mut Vec<T>, len: usize, value: T) {
     values.resize(len, value);
 }
 
-/// The positions of the set bits, from the lowest.
-#[inline(always)]
-fn ones(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
-    let mut bits = bits.into();
-    std::iter::from_fn(move || {
-        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        position
-    })
+macro_rules! ones {
+    ($name:ident, $word:ty) => {
+        /// The positions of the set bits, from the lowest.
+        #[inline(always)]
+        fn $name(bits: impl Into<$word>) -> impl Iterator<Item = usize> {
+            let mut bits = bits.into();
+            std::iter::from_fn(move || {
+                let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+                bits &= bits.wrapping_sub(1);
+                position
+            })
+        }
+    };
 }
+
+ones!(ones, u64);
+ones!(wide_ones, u128);

@@ -10,7 +10,7 @@ use super::{
     search::{DenseSearch, HashSearch, TooMany},
     skeletons::Skeletons,
 };
-use crate::work::finish;
+use crate::{puzzles::wide_ones, work::finish};
 
 /// All shortest solutions from one case to one goal.
 pub(crate) struct ShortestPaths {
@@ -69,10 +69,8 @@ impl ShortestPaths {
         });
         // With no branch between them, the look-ups wait for memory at the same time.
         let is_next = |all: u128, &neighbour: &Board| all << 1 | u128::from(self.remaining(neighbour) == Some(left));
-        let mut are_next = neighbours[..len].iter().rev().fold(0, is_next);
-        while are_next != 0 {
-            found(neighbours[are_next.trailing_zeros() as usize]);
-            are_next &= are_next - 1;
+        for index in wide_ones(neighbours[..len].iter().rev().fold(0, is_next)) {
+            found(neighbours[index]);
         }
     }
 

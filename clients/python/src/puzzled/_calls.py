@@ -19,8 +19,15 @@ from google.protobuf.message_factory import GetMessageClass
 from puzzled import errors
 from puzzled._local import LocalWorker
 from puzzled._threads import Ahead
-from puzzled.v1 import sliding_pb2
+from puzzled.v1 import batch_pb2
 
+# Each method, by its request's type. The batch's file imports those of all other services.
+METHODS: dict[Any, Any] = {
+    method.input_type: method
+    for file in [batch_pb2.DESCRIPTOR, *batch_pb2.DESCRIPTOR.dependencies]
+    for service in file.services_by_name.values()
+    for method in service.methods
+}
 DEFAULT_PORT = 50051
 FIRST_DELAY = 0.05
 LONGEST_DELAY = 4.0
@@ -95,13 +102,9 @@ class Workers:
                 f"the client's own worker has ended, so make a new client: {self.local.last_line}"
             )
             raise errors.Error(reason, "UNAVAILABLE")
-        kind: Any = request.DESCRIPTOR
-        # Rush Hour's messages have a file of their own, but no service.
-        services = kind.file.services_by_name or sliding_pb2.DESCRIPTOR.services_by_name
-        [service] = services.values()
-        method = service.methods_by_name[kind.name.removesuffix("Request")]
+        method = METHODS[request.DESCRIPTOR]
         return self.channels[turn % len(self.channels)].unary_stream(
-            f"/{service.full_name}/{method.name}",
+            f"/{method.containing_service.full_name}/{method.name}",
             type(request).SerializeToString,
             GetMessageClass(method.output_type).FromString,
         )(request)

@@ -11,7 +11,7 @@ use fearless_simd::{Level, Simd, dispatch, mask8x32, prelude::*, u8x32};
 use fearless_simd_macros::simd;
 
 use super::table::{LANES, MAX_LINES, Table, Vector};
-use crate::puzzles::ones;
+use crate::puzzles::{ones, wide_ones};
 
 /// What it is worth to take a square from a line, by the number that the line has: about 16 × (2 / number)³.
 const WEIGHTS: [u8; 16] = [0, 0, 16, 5, 2, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0];
@@ -213,7 +213,7 @@ impl<S: Simd, const N: usize, const P: usize> Kernel<'_, S, N, P> {
             if least.simd_eq(0).any_true() {
                 return None;
             }
-            let mut forced = Self::lanes(
+            let forced = Self::lanes(
                 &counts,
                 #[inline(always)]
                 |counts| counts.simd_eq(1),
@@ -222,9 +222,7 @@ impl<S: Simd, const N: usize, const P: usize> Kernel<'_, S, N, P> {
                 return Some(counts);
             }
             // If two of these queens attack each other, each empties the other's lines.
-            while forced != 0 {
-                let line = forced.trailing_zeros() as usize;
-                forced &= forced - 1;
+            for line in wide_ones(forced) {
                 self.place(board, filled, self.square(line, Table::bits(stored, P, line)));
             }
         }
@@ -259,9 +257,7 @@ impl<S: Simd, const N: usize, const P: usize> Kernel<'_, S, N, P> {
         }
 
         let mut best = 0;
-        while tightest != 0 {
-            let line = tightest.trailing_zeros() as usize;
-            tightest &= tightest - 1;
+        for line in wide_ones(tightest) {
             let bits = Table::bits(stored, P, line);
             let mut taken = u8x32::splat(self.simd, 0);
             if fewest == 2 {
@@ -281,11 +277,8 @@ impl<S: Simd, const N: usize, const P: usize> Kernel<'_, S, N, P> {
     /// region that lies within one row leaves no other square there. Without regions this finds too little to pay.
     #[inline(always)]
     fn narrow(&self, board: &mut [u8x32<S>; N], filled: u128, stored: &[Vector; N]) -> bool {
-        let mut lines = !filled;
         let before = *board;
-        while lines != 0 {
-            let line = lines.trailing_zeros() as usize;
-            lines &= lines - 1;
+        for line in wide_ones(!filled) {
             let mut spared = [u8x32::splat(self.simd, 0); N];
             for bit in ones(Table::bits(stored, P, line)) {
                 for (spared, mask) in spared.iter_mut().zip(self.load(&self.masks[self.table.square_at(P, line, bit)]))
