@@ -36,19 +36,28 @@ impl Turn {
 }
 
 /// The turns that a slice has left.
-pub(crate) struct Turns(pub u32);
+pub(crate) struct Turns {
+    left: u32,
+    /// The turn at the last look. The work may have paused since, and be in a fresh one.
+    last: Turn,
+}
 
 impl Turns {
-    /// Pauses if this turn is over, unless it was the last.
+    pub fn new(turns: u32) -> Self {
+        Self { left: turns, last: Turn::current() }
+    }
+
+    /// Counts a turn if one has ended since the last look, and pauses if need be, unless that was the last.
     pub async fn are_over(&mut self) -> bool {
-        if !Turn::current().is_over() {
+        if !self.last.is_over() {
             return false;
         }
-        self.0 -= 1;
-        if self.0 > 0 {
+        self.left -= 1;
+        if self.left > 0 {
             pause().await;
+            self.last = Turn::current();
         }
-        self.0 == 0
+        self.left == 0
     }
 }
 

@@ -61,7 +61,7 @@ impl<U: Units> Divisible for Count<U> {
     async fn run(&self, span: Range<Cursor>, _: u64) -> Slice<u64> {
         let mut scratch = self.scratches.take();
         let mut slice = Slice { output: 0u64, records: 0, steps: 0, next: span.start };
-        let mut turns = Turns(self.turns_per_slice());
+        let mut turns = Turns::new(self.turns_per_slice());
         while slice.next < span.end {
             let index = self.span.start + slice.next;
             if index < self.span.end {
@@ -76,5 +76,56 @@ impl<U: Units> Divisible for Count<U> {
         }
         self.scratches.put_back(scratch);
         slice
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        pin::pin,
+        task::{Context, Poll, Waker},
+        time::{Duration, Instant},
+    };
+
+    use super::*;
+    use crate::work::{Turn, pause, with_deadline};
+
+    /// Each unit uses up its turn and pauses, so it ends at the start of a fresh one.
+    struct Pausing;
+
+    impl Units for Pausing {
+        type Scratch = ();
+
+        fn end(&self) -> u64 {
+            100
+        }
+
+        fn scratch_bytes(&self) -> usize {
+            0
+        }
+
+        fn turns_per_slice(&self) -> u32 {
+            3
+        }
+
+        async fn count(&self, _: u64, (): &mut ()) -> u64 {
+            while !Turn::current().is_over() {}
+            pause().await;
+            1
+        }
+    }
+
+    /// Otherwise the first slice would take the whole count, on one thread and with no report.
+    #[test]
+    fn a_slice_ends_though_its_units_pause_by_themselves() {
+        let count = Count::new(Pausing, Shard::WHOLE);
+        let mut run = pin!(count.run(0..count.end(), u64::MAX));
+        let slice = loop {
+            let turn = || run.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+            if let Poll::Ready(slice) = with_deadline(Instant::now() + Duration::from_millis(3), turn) {
+                break slice;
+            }
+        };
+        assert_eq!((slice.output, slice.next), (3, 3));
     }
 }

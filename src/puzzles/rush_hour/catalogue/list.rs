@@ -76,7 +76,7 @@ impl Divisible for List {
     }
 
     async fn run(&self, span: Range<Cursor>, max_records: u64) -> Slice<Vec<u8>> {
-        let mut turns = Turns(self.turns_per_slice());
+        let mut turns = Turns::new(self.turns_per_slice());
         let mut search = Search::new(usize::MAX);
         let mut seeds = Vec::new();
         let mut layouts = Vec::new();
