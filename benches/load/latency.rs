@@ -21,7 +21,8 @@ const AGES_MS: [u64; 5] = [10, 25, 60, 150, 400];
 
 pub async fn small_calls(report: &mut Report) {
     for copies in [0, 1, 8] {
-        let worker = Process::start(&[]);
+        // The default budget would refuse some of the 16 counts of 27 queens, and leave fewer jobs to compete with.
+        let worker = Process::start(&[("limits.buffer_mib", "4096")]);
         let wire = Wire::connect(worker.address).await;
         let mut jobs = Vec::new();
         for call in std::iter::repeat_n(calls::endless(), copies).flatten() {
