@@ -1,6 +1,10 @@
 //! The best next moves, without the rest of a solution.
 
-use super::{CommonCode, Goal, LabelledMove, Layout, Metric, ShortestPaths, board::Board, layout::Tracker};
+use std::ops::Range;
+
+use super::{
+    CommonCode, Goal, LabelledMove, Layout, Metric, ShortestPaths, Tables, UNSOLVABLE, board::Board, layout::Tracker,
+};
 
 /// Every move that begins a shortest solution.
 ///
@@ -24,6 +28,11 @@ pub struct Hint {
 }
 
 impl Hint {
+    fn add(&mut self, board: Board) {
+        let next = (board.code(), board);
+        self.next.insert(self.next.partition_point(|&earlier| earlier < next), next);
+    }
+
     /// The length of a shortest solution, its first move included.
     pub fn length(&self) -> u32 {
         self.length.into()
@@ -47,18 +56,47 @@ impl Hint {
 
 impl ShortestPaths {
     pub(crate) fn hint(&self) -> Option<Hint> {
-        let length = self.length()?;
-        let mut next = Vec::new();
-        if let Some(left) = length.checked_sub(1) {
-            self.next_boards(self.start.1, left, |board| next.push((board.code(), board)));
+        let mut hint = Hint { start: self.start, length: self.length()?, next: Vec::new() };
+        if let Some(left) = hint.length.checked_sub(1) {
+            self.next_boards(self.start.1, left, |board| hint.add(board));
         }
-        next.sort_unstable();
-        Some(Hint { start: self.start, length, next })
+        Some(hint)
+    }
+}
+
+impl Tables {
+    /// The hints of many cases, to the standard goal. This is faster than [`Tables::hint`] on each.
+    pub fn hints(&self, starts: &[CommonCode], metric: Metric) -> impl Iterator<Item = Option<Hint>> {
+        // So few cases' boards stay in the cache.
+        starts.chunks(64).flat_map(move |starts| self.hints_at_once(starts, metric))
+    }
+
+    fn hints_at_once(&self, starts: &[CommonCode], metric: Metric) -> Vec<Option<Hint>> {
+        // Each start's span of these is its own board, and then its neighbours.
+        let mut boards = Vec::with_capacity(32 * starts.len());
+        let mut entries = Vec::with_capacity(32 * starts.len());
+        let mut spans = Vec::with_capacity(starts.len());
+        for start in starts {
+            let first = boards.len();
+            boards.push(start.board());
+            boards[first].neighbours(metric, |neighbour| boards.push(neighbour));
+            entries.extend(self.distances(start.family(), metric).entries(&boards[first..]));
+            spans.push(first..boards.len());
+        }
+        let lengths: Vec<u8> = entries.into_iter().copied().collect();
+
+        let hint = |(&start, span): (&CommonCode, Range<usize>)| {
+            let length = Some(lengths[span.start]).filter(|&length| length != UNSOLVABLE)?;
+            let mut hint = Hint { start: (start, boards[span.start]), length: length.into(), next: Vec::new() };
+            span.filter(|&index| lengths[index] < length).for_each(|index| hint.add(boards[index]));
+            Some(hint)
+        };
+        starts.iter().zip(spans).map(hint).collect()
     }
 }
 
 /// The best next moves, if there is a solution. This searches afresh, which takes milliseconds. For many cases,
-/// [`Tables::hint`](super::Tables::hint) gives the same hints faster.
+/// [`Tables::hint`] gives the same hints faster.
 pub fn hint(start: CommonCode, metric: Metric, goal: Goal) -> Option<Hint> {
     ShortestPaths::search(start, metric, goal).hint()
 }

@@ -196,7 +196,7 @@ impl CaseList {
 
     #[inline(always)]
     fn length(&self, slot: Slot) -> u8 {
-        table(&self.distances, slot.family()).0[slot.index()]
+        table(&self.distances, slot.family()).lengths[slot.index()]
     }
 
     /// Lists from `rank` until `end`, `max_records` or the end of the turn, and says where it stopped.

@@ -8,9 +8,8 @@ use super::{
     case_index::CaseIndex,
     distances::Distances,
     search::{DenseSearch, HashSearch, TooMany},
-    skeletons::Skeletons,
 };
-use crate::{puzzles::wide_ones, work::finish};
+use crate::work::finish;
 
 /// All shortest solutions from one case to one goal.
 pub(crate) struct ShortestPaths {
@@ -21,7 +20,7 @@ pub(crate) struct ShortestPaths {
 
 enum Source {
     Unsolvable,
-    Table(Arc<Distances>, &'static Skeletons),
+    Table(Arc<Distances>),
     FromStart { search: HashSearch, is_on_solution: Vec<bool> },
     FromGoal(DenseSearch),
 }
@@ -29,8 +28,7 @@ enum Source {
 impl ShortestPaths {
     /// To the standard goal, by the table of the start's family and this metric.
     pub(crate) fn from_table(start: CommonCode, metric: Metric, table: Arc<Distances>) -> Self {
-        let source = Source::Table(table, CaseIndex::get().skeletons(start.family()));
-        Self { start: (start, start.board()), metric, source }
+        Self { start: (start, start.board()), metric, source: Source::Table(table) }
     }
 
     /// By whichever search suits, on this thread.
@@ -67,10 +65,10 @@ impl ShortestPaths {
             neighbours[len] = neighbour;
             len += 1;
         });
-        // With no branch between them, the look-ups wait for memory at the same time.
-        let is_next = |all: u128, &neighbour: &Board| all << 1 | u128::from(self.remaining(neighbour) == Some(left));
-        for index in wide_ones(neighbours[..len].iter().rev().fold(0, is_next)) {
-            found(neighbours[index]);
+        let neighbours = &neighbours[..len];
+        match &self.source {
+            Source::Table(table) => table.which_have(neighbours, left as u8).for_each(|index| found(neighbours[index])),
+            _ => neighbours.iter().copied().filter(|&next| self.remaining(next) == Some(left)).for_each(found),
         }
     }
 
@@ -79,9 +77,7 @@ impl ShortestPaths {
     fn remaining(&self, board: Board) -> Option<u16> {
         match &self.source {
             Source::Unsolvable => None,
-            Source::Table(table, skeletons) => {
-                Some(table.0[skeletons.slot(board)]).filter(|&length| length != UNSOLVABLE).map(u16::from)
-            }
+            Source::Table(table) => Some(table.of(board)).filter(|&length| length != UNSOLVABLE).map(u16::from),
             Source::FromStart { search, is_on_solution } => {
                 let index = search.index_of(board).filter(|&index| is_on_solution[index])?;
                 Some(search.layers.len() as u16 - 1 - search.depth_at(index))

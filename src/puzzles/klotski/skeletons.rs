@@ -31,7 +31,22 @@ impl Skeletons {
     }
 
     pub fn slot(&self, board: Board) -> usize {
-        let skeleton = board.skeleton();
-        self.number(skeleton) << self.free_cells | gather(board.corners(Shape::Single), skeleton.empty()) as usize
+        self.slot_finder()(board)
+    }
+
+    /// Gives boards' slots. It is quickest where boards with one skeleton follow each other.
+    #[inline(always)]
+    pub fn slot_finder(&self) -> impl FnMut(Board) -> usize {
+        let mut skeleton = Board::default();
+        let mut first_slot = 0;
+        let mut free = 0;
+        move |board| {
+            if board.skeleton() != skeleton {
+                skeleton = board.skeleton();
+                first_slot = self.number(skeleton) << self.free_cells;
+                free = skeleton.empty();
+            }
+            first_slot | gather(board.corners(Shape::Single), free) as usize
+        }
     }
 }

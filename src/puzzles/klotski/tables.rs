@@ -163,7 +163,7 @@ impl Tables {
     /// The length of a case's shortest solution to the standard goal.
     pub fn length(&self, code: CommonCode, metric: Metric) -> Length {
         let slot = CaseIndex::get().slot(code);
-        Length::from_byte(self.distances(slot.family(), metric).0[slot.index()])
+        Length::from_byte(self.distances(slot.family(), metric).lengths[slot.index()])
     }
 
     /// The job that lists the selected cases as columns, which is faster than [`Tables::cases`].
