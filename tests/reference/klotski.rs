@@ -1,8 +1,9 @@
 //! Klotski as blocks on a grid, searched breadth first with a hash map.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::VecDeque;
 
 use proptest::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{STRAIGHT, Square, add, on_board, squares};
 
@@ -47,10 +48,41 @@ impl Block {
     }
 
     pub fn cells(self) -> impl Iterator<Item = Square> {
-        let (rows, columns) = self.size();
-        squares(rows, columns).map(move |offset| add(self.corner, offset))
+        let offsets: &[Square] = match self.shape {
+            Shape::Horizontal => &[(0, 0), (0, 1)],
+            Shape::Vertical => &[(0, 0), (1, 0)],
+            Shape::Single => &[(0, 0)],
+            Shape::Big => &[(0, 0), (0, 1), (1, 0), (1, 1)],
+        };
+        offsets.iter().map(move |&offset| add(self.corner, offset))
+    }
+
+    /// Where one unit can take its corner.
+    fn targets(self, grid: &Grid, metric: Metric) -> Vec<Square> {
+        let mut targets = Vec::new();
+        self.explore(self.corner, &STRAIGHT, grid, metric, &mut targets);
+        targets.sort();
+        targets
+    }
+
+    fn explore(self, from: Square, steps: &[Square], grid: &Grid, metric: Metric, targets: &mut Vec<Square>) {
+        let is_free = |cell| on_board(cell, ROWS, COLUMNS) && grid[index(cell)].is_none_or(|other| other == self);
+        for &step in steps {
+            let corner = add(from, step);
+            if corner != self.corner && (Self { corner, ..self }).cells().all(is_free) && !targets.contains(&corner) {
+                targets.push(corner);
+                match metric {
+                    Metric::Moves => self.explore(corner, &STRAIGHT, grid, metric, targets),
+                    Metric::Slides => self.explore(corner, &[step], grid, metric, targets),
+                    Metric::Steps => {}
+                }
+            }
+        }
     }
 }
+
+/// The block on each cell.
+type Grid = [Option<Block>; 20];
 
 /// The blocks, in the order of their corners.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -138,42 +170,23 @@ impl Case {
 
     /// The cases one unit away.
     pub fn next_cases(&self, metric: Metric) -> Vec<Self> {
-        let moves = |&block| self.targets(block, metric).into_iter().map(move |target| self.moved(block, target));
+        let grid = self.grid();
+        let moves =
+            |&block: &Block| block.targets(&grid, metric).into_iter().map(move |target| self.moved(block, target));
         self.0.iter().flat_map(moves).collect()
     }
 
     /// The case after the block's corner goes to the target, if that is one legal unit.
     pub fn play(&self, block: Block, target: Square, metric: Metric) -> Option<Self> {
-        (self.0.contains(&block) && self.targets(block, metric).contains(&target)).then(|| self.moved(block, target))
-    }
-
-    /// Where one unit can take the block's corner.
-    fn targets(&self, block: Block, metric: Metric) -> BTreeSet<Square> {
-        let grid = self.grid();
-        let free = |cell| on_board(cell, ROWS, COLUMNS) && grid[index(cell)].is_none_or(|other| other == block);
-        let fits = |&corner: &Square| Block { corner, ..block }.cells().all(free);
-        let mut targets = BTreeSet::new();
-        let mut open = vec![(block.corner, STRAIGHT.to_vec())];
-        while let Some((corner, steps)) = open.pop() {
-            for step in steps {
-                let next = add(corner, step);
-                if next != block.corner && fits(&next) && targets.insert(next) {
-                    match metric {
-                        Metric::Moves => open.push((next, STRAIGHT.to_vec())),
-                        Metric::Slides => open.push((next, vec![step])),
-                        Metric::Steps => {}
-                    }
-                }
-            }
-        }
-        targets
+        let is_legal = self.0.contains(&block) && block.targets(&self.grid(), metric).contains(&target);
+        is_legal.then(|| self.moved(block, target))
     }
 
     fn moved(&self, block: Block, corner: Square) -> Self {
         Self::new(self.0.iter().map(|&other| if other == block { Block { corner, ..block } } else { other }).collect())
     }
 
-    fn grid(&self) -> [Option<Block>; 20] {
+    fn grid(&self) -> Grid {
         let mut grid = [None; 20];
         for &block in &self.0 {
             block.cells().for_each(|cell| grid[index(cell)] = Some(block));
@@ -205,8 +218,8 @@ fn index((row, column): Square) -> usize {
 }
 
 /// Every case that the starts reach, with its distance from the nearest of them.
-pub fn distances(starts: impl IntoIterator<Item = Case>, metric: Metric) -> HashMap<Case, u32> {
-    let mut distances: HashMap<Case, u32> = starts.into_iter().map(|start| (start, 0)).collect();
+pub fn distances(starts: impl IntoIterator<Item = Case>, metric: Metric) -> FxHashMap<Case, u32> {
+    let mut distances: FxHashMap<Case, u32> = starts.into_iter().map(|start| (start, 0)).collect();
     let mut queue: VecDeque<Case> = distances.keys().cloned().collect();
     while let Some(case) = queue.pop_front() {
         let distance = distances[&case] + 1;
@@ -277,7 +290,7 @@ impl Labelled {
         while walks.iter().all(|walk| walk.last() != Some(&target)) {
             let longer = |walk: &Vec<Square>| {
                 let corner = walk[walk.len() - 1];
-                let steps = case.moved(*block, corner).targets(Block { corner, ..*block }, Metric::Steps);
+                let steps = Block { corner, ..*block }.targets(&case.moved(*block, corner).grid(), Metric::Steps);
                 Vec::from_iter(
                     steps.into_iter().filter(|step| !walk.contains(step)).map(|step| [walk, &[step][..]].concat()),
                 )
