@@ -29,6 +29,10 @@ pub fn api_case(code: impl ToString) -> api::Case {
     api::Case { notation: Some(api::case::Notation::CommonCode(code.to_string())) }
 }
 
+pub fn packed_cases(codes: &[CommonCode]) -> bytes::Bytes {
+    codes.iter().flat_map(|code| code.value().to_le_bytes()).collect()
+}
+
 fn api_squares(squares: &[Square]) -> Vec<api::Square> {
     squares.iter().map(|&square| square.into()).collect()
 }

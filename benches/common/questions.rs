@@ -1,8 +1,11 @@
 //! The one-answer requests, as calls of their own and as items of a batch.
 
 use bytes::Bytes;
-use puzzled::api::{self, count_solutions_response::Sum, described_case::Outcome};
 pub use puzzled::api::{batch_answer::Response as Answer, batch_item::Request as Question};
+use puzzled::{
+    api::{self, count_solutions_response::Sum, described_case::Outcome},
+    klotski::UNSOLVABLE,
+};
 
 use super::client::{Client, decode, encode};
 
@@ -33,7 +36,7 @@ impl Unary {
         by_method! {
             MovesService: CountCombinations;
             QueensService: CountSolutions FindFewSolutions;
-            KlotskiService: CountCases ListTypes DescribeGroup DescribeCases ConvertCases Solve Hint;
+            KlotskiService: CountCases ListTypes DescribeGroup DescribeCases ConvertCases Solve Hint HintCases;
             SlidingService: SolveSliding CountPositions SolveRushHour;
             BlokusService: ValidateBoard ValidateColours ReviewGame FindLegalMoves PlayMove CountSequences;
             SafeSquaresService: CountSafeSquares;
@@ -99,6 +102,9 @@ pub fn figure(answer: &Answer) -> u64 {
         }
         Answer::Solve(answer) => answer.moves.len() as u64,
         Answer::Hint(answer) => answer.length().into(),
+        Answer::HintCases(answer) => {
+            answer.packed_lengths.iter().filter(|&&length| length != UNSOLVABLE).map(|&length| u64::from(length)).sum()
+        }
         Answer::SolveSliding(answer) => answer.moves.len() as u64,
         Answer::CountPositions(answer) => answer.count,
         Answer::SolveRushHour(answer) => answer.length().into(),

@@ -50,6 +50,7 @@ pub fn rows() -> Vec<Row> {
         [klotski_convert(1), klotski_convert(262_144)],
         [klotski_solve(CLASSIC, None), klotski_solve("4FEA13400", Some(14))],
         [klotski_hint(CLASSIC, None), klotski_hint("4FEA13400", Some(14))],
+        [klotski_hints(1), klotski_hints(2048)],
         [queens_solve(8), queens_solve(10_000)],
         [sliding_solve("Pennant", PENNANT), sliding_solve("15 tiles", FIFTEEN)],
         [sliding_count(EULER_EXAMPLE), sliding_count(EULER)],
@@ -161,6 +162,15 @@ fn klotski_hint(start: &'static str, goal_cell: Option<u32>) -> Feature {
     plain(format!("klotski hint {start}{option}"), question, library)
 }
 
+fn klotski_hints(cases: usize) -> Feature {
+    let codes = random_cases(cases);
+    let request = api::HintCasesRequest { packed_cases: inputs::packed_cases(&codes), ..Default::default() };
+    let library =
+        Rc::new(move || TABLES.hints(&codes, Metric::Moves).flatten().map(|hint| u64::from(hint.length())).sum());
+    let name = format!("klotski hints, {cases} at once");
+    Feature { name, library, question: Question::HintCases(request), command: None }
+}
+
 fn klotski_describe(cases: usize) -> Feature {
     let codes: Vec<_> = random_cases(cases).iter().map(CommonCode::to_string).collect();
     let question = Question::DescribeCases(api::DescribeCasesRequest { cases: codes.iter().map(api_case).collect() });
@@ -183,7 +193,7 @@ fn klotski_convert(cases: usize) -> Feature {
     let question = Question::ConvertCases(api::ConvertCasesRequest {
         source: api::Notation::CommonCode.into(),
         target: api::Notation::Info.into(),
-        packed_cases: codes.iter().flat_map(|code| code.value().to_le_bytes()).collect(),
+        packed_cases: inputs::packed_cases(&codes),
     });
     let library = Rc::new(move || TABLES.infos(&codes).iter().map(|info| u64::from(info.case_id)).sum());
     Feature { name: format!("klotski code to info, {cases} at once"), library, question, command: None }

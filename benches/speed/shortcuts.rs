@@ -6,7 +6,7 @@ use crate::{
     common::{
         Sample,
         client::{LIST_CASES, packed},
-        inputs::{api_case, random_cases},
+        inputs::{api_case, packed_cases, random_cases},
         questions::{Question, ask_all},
     },
     on_warm_worker,
@@ -25,11 +25,9 @@ pub fn rows() -> Vec<Row> {
             10.0,
             || solvable_cases(Some(10_000)),
         ),
-        Row::against("their solutions", move || batch(solve)).line(
-            "Hints for 100,000 random cases through `RunBatch`, warm, each",
-            5.0,
-            move || batch(hint),
-        ),
+        Row::against("their solutions", move || batch(solve))
+            .line("Hints for 100,000 random cases through `RunBatch`, warm, each", 5.0, move || batch(hint))
+            .line("The same hints, packed, as `HintCases` items of 2,000, each", 5.0, packed_hints),
     ]
 }
 
@@ -46,9 +44,17 @@ fn solvable_cases(sample: Option<u64>) -> Sample {
     Sample { answer: 0, ..timed }
 }
 
-/// The answer is the sum of the lengths.
 fn batch(question: fn(Option<api::Case>) -> Question) -> Sample {
-    let questions: Vec<_> = random_cases(BATCH).into_iter().map(|code| question(Some(api_case(code)))).collect();
+    for_each_case(random_cases(BATCH).into_iter().map(|code| question(Some(api_case(code)))).collect())
+}
+
+fn packed_hints() -> Sample {
+    let question = |codes| api::HintCasesRequest { packed_cases: packed_cases(codes), ..Default::default() };
+    for_each_case(random_cases(BATCH).chunks(2000).map(question).map(Question::HintCases).collect())
+}
+
+/// The answer is the sum of the lengths.
+fn for_each_case(questions: Vec<Question>) -> Sample {
     on_warm_worker(&[], |client| {
         let questions = questions.clone();
         Sample::of(|| ask_all(client, questions).iter().sum()).per(BATCH)

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, RecordBatch, UInt8Array};
+use arrow_array::{Array, ArrayRef, ListArray, RecordBatch, UInt8Array};
+use arrow_buffer::OffsetBuffer;
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::{ArrowError, Field, Schema};
 
@@ -25,6 +26,12 @@ impl Column {
     pub fn of_bytes(name: impl Into<String>, values: impl Iterator<Item = u8>) -> Self {
         Self::new(name, UInt8Array::from(values.collect::<Vec<_>>()))
     }
+}
+
+/// Cuts values into lists of these lengths.
+pub(super) fn lists(lens: impl Iterator<Item = usize>, values: impl Array + 'static) -> ListArray {
+    let field = Field::new_list_field(values.data_type().clone(), false);
+    ListArray::new(field.into(), OffsetBuffer::from_lengths(lens), Arc::new(values), None)
 }
 
 /// The columns must be equally long. Without records, only the schema is written.

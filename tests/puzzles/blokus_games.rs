@@ -1,7 +1,5 @@
 //! Whole games of Blokus through the API. `tests/library/blokus_games.rs` has the tests of the rules.
 
-use std::io::Read;
-
 use arrow_array::{
     cast::AsArray,
     types::{Int64Type, UInt8Type, UInt32Type},
@@ -11,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{
     batch::replies,
-    client::{Client, assert_entry_invalid, message},
+    client::{Client, arrow_reader, assert_entry_invalid, message},
     reference::blokus::{DUO_GAME, SET_UPS},
 };
 
@@ -121,10 +119,7 @@ async fn games_are_the_same_in_every_encoding_shard_and_resumption() {
 
     let mut expected = all.iter();
     let read = async |page: ListGamesResponse| {
-        let ArrowBatch { schema, record_batch } = page.arrow.unwrap();
-        for batch in
-            arrow_ipc::reader::StreamReader::try_new(schema.as_ref().chain(record_batch.as_ref()), None).unwrap()
-        {
+        for batch in arrow_reader(&page.arrow.unwrap()) {
             let batch = batch.unwrap();
             for (row, game) in (0..batch.num_rows()).zip(&mut expected) {
                 let list = |name: &str| batch[name].as_list::<i32>().value(row);

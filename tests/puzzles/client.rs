@@ -162,6 +162,11 @@ pub fn packed() -> Option<ListOptions> {
     Some(ListOptions { encoding: Encoding::Packed.into(), ..Default::default() })
 }
 
+pub fn arrow_reader(arrow: &ArrowBatch) -> arrow_ipc::reader::StreamReader<impl std::io::Read + use<>> {
+    let stream = [&arrow.schema[..], &arrow.record_batch].concat();
+    arrow_ipc::reader::StreamReader::try_new(std::io::Cursor::new(stream), None).unwrap()
+}
+
 pub fn to_api(squares: &[reference::Square]) -> Vec<Square> {
     squares.iter().map(|&(row, column)| Square { row: row as u32, column: column as u32 }).collect()
 }

@@ -1,7 +1,5 @@
 //! Sliding blocks through the API. `tests/library/sliding.rs` has the tests of the search itself.
 
-use std::io::Read;
-
 use arrow_array::{
     cast::AsArray,
     types::{UInt8Type, UInt32Type},
@@ -12,7 +10,7 @@ use tonic::Streaming;
 
 use crate::{
     batch::replies,
-    client::{Client, assert_entry_invalid, assert_limited, from_api, message, to_api},
+    client::{Client, arrow_reader, assert_entry_invalid, assert_limited, from_api, message, to_api},
     reference::{
         klotski::METRICS,
         sliding::{Puzzle, anonymous, label},
@@ -137,9 +135,7 @@ async fn every_encoding_has_the_same_positions_on_any_threads() {
 
     let mut rows = Vec::new();
     let read = async |page: ListPositionsResponse| {
-        let ArrowBatch { schema, record_batch } = page.arrow.unwrap();
-        let reader =
-            arrow_ipc::reader::StreamReader::try_new(schema.as_ref().chain(record_batch.as_ref()), None).unwrap();
+        let reader = arrow_reader(&page.arrow.unwrap());
         assert!(
             reader.schema().fields().iter().map(|field| field.name()).take(3).eq(["distance", "1_row", "1_column"])
         );

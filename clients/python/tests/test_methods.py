@@ -1,6 +1,8 @@
 """Every method, with plain values in and out."""
 
 import numpy as np
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import puzzled
@@ -95,6 +97,58 @@ def test_klotski_solutions(client):
     assert [each["label"] for each in client.klotski.hint(CLASSIC)["moves"]] == list("GHIJ")
     assert client.klotski.hint(CLASSIC, goal_cell=1) == {"solvable": True, "length": 0, "moves": []}
     assert client.klotski.explore(CLASSIC).read_all().num_rows == 25_955
+
+
+def test_klotski_hints(client):
+    cases = client.klotski.cases(type_id=169, with_length=True, metric="steps").read_all()
+    hints = client.klotski.hints(cases["common_code"], metric="steps").read_all()
+    assert hints.select(["common_code", "length"]).equals(cases)
+    for row in hints.take(list(range(0, 65_880, 997))).to_pylist():
+        moves = client.klotski.hint(row["common_code"], metric="steps")["moves"]
+        assert [(each["label"], each["path"]) for each in row["moves"]] == [
+            (each["label"], each["path"]) for each in moves
+        ]
+    assert client.klotski.hints([]).read_all().equals(hints[:0])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [list, iter, np.array, pl.Series, pa.array, lambda codes: pa.chunked_array([[7, *codes]])[1:]],
+)
+def test_klotski_hints_take_codes_in_any_form(client, form):
+    hints = client.klotski.hints(form([0x1A9BF0C00, 0xD00000000])).read_all()
+    assert hints["length"].to_pylist() == [81, 0]
+    assert hints["moves"][0][0].as_py() == {
+        "label": "G",
+        "source": 13,
+        "target": 17,
+        "path": [13, 17],
+    }
+
+
+@pytest.mark.parametrize(
+    ("codes", "field"),
+    [
+        ([1.5], "codes"),
+        (pl.Series(["000000000"]), "codes"),
+        (bytes(8), "codes"),
+        ([0, None], "codes[1]"),
+        ([0, -1], "packed_cases[1]"),
+    ],
+)
+def test_klotski_hints_refuse_what_is_no_code(client, codes, field):
+    with pytest.raises(puzzled.InvalidArgument) as caught:
+        client.klotski.hints(codes)
+    assert caught.value.field == field
+
+
+def test_a_bad_case_has_its_index_in_the_whole_list(client):
+    codes = [0] * 300_000 + [3 << 32]
+    with pytest.raises(puzzled.InvalidArgument, match=r"^packed_cases\[300000\]: "):
+        client.klotski.convert(codes, "common_code", "raw_code")
+    with pytest.raises(puzzled.InvalidArgument, match=r"^packed_cases\[3000\]: "):
+        client.klotski.hints(codes[-3001:]).read_all()
+    assert client.klotski.describe(codes[-5002:])[-1].field == "cases[5001].common_code"
 
 
 def test_klotski_ids(client):

@@ -1,10 +1,6 @@
 //! Perft and random games.
 
-use std::sync::Arc;
-
-use arrow_array::{ArrayRef, Int64Array, ListArray, UInt8Array, UInt32Array};
-use arrow_buffer::OffsetBuffer;
-use arrow_schema::Field;
+use arrow_array::{Int64Array, UInt8Array, UInt32Array};
 
 use super::game::{GAME_BYTES, position};
 use crate::{
@@ -12,7 +8,13 @@ use crate::{
     api::{self, Encoding},
     blokus::game::{GAMES_PLAN, PERFT_PLAN, Position, RandomGame, Variant},
     engine::Fingerprint,
-    service::{Context, Encoded, Error, Source, Streaming, Unary, arrow::Column, count, error::InField, list},
+    service::{
+        Context, Encoded, Error, Source, Streaming, Unary,
+        arrow::{Column, lists},
+        count,
+        error::InField,
+        list,
+    },
 };
 
 /// A count this deep takes up to a tenth of a second.
@@ -105,10 +107,7 @@ fn packed(variant: &Variant, games: &[RandomGame]) -> Encoded<api::ListGamesResp
 }
 
 fn columns(variant: &Variant, games: &[RandomGame]) -> Vec<Column> {
-    let ends = OffsetBuffer::from_lengths(games.iter().map(|game| game.moves().len()));
-    let list = |values: ArrayRef| {
-        ListArray::new(Field::new_list_field(values.data_type().clone(), false).into(), ends.clone(), values, None)
-    };
+    let lens = || games.iter().map(|game| game.moves().len());
     let moves = || games.iter().flat_map(RandomGame::moves);
     let score =
         |colour: usize| Column::of_bytes(format!("score_{colour}"), games.iter().map(|game| game.scores()[colour]));
@@ -116,9 +115,9 @@ fn columns(variant: &Variant, games: &[RandomGame]) -> Vec<Column> {
         Column::new("game", Int64Array::from_iter_values(games.iter().map(|game| game.index.cast_signed()))),
         Column::new(
             "moves",
-            list(Arc::new(UInt32Array::from_iter_values(moves().map(|(_, next)| variant.number(next))))),
+            lists(lens(), UInt32Array::from_iter_values(moves().map(|(_, next)| variant.number(next)))),
         ),
-        Column::new("colours", list(Arc::new(UInt8Array::from_iter_values(moves().map(|(colour, _)| colour as u8))))),
+        Column::new("colours", lists(lens(), UInt8Array::from_iter_values(moves().map(|(colour, _)| colour as u8)))),
     ];
     columns.into_iter().chain((0..variant.colours()).map(score)).collect()
 }

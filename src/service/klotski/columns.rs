@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use arrow_array::{FixedSizeListArray, Int64Array, ListArray, StringArray, UInt8Array, UInt16Array, UInt32Array};
+use arrow_array::{FixedSizeListArray, Int64Array, StringArray, UInt8Array, UInt16Array, UInt32Array};
 use arrow_buffer::{BooleanBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 
 use crate::{
     klotski::{CaseInfo, Cases, CommonCode, Reached, UNSOLVABLE, with_slashes},
-    service::arrow::Column,
+    service::arrow::{Column, lists},
 };
 
 /// A code has 36 bits. Spark would turn an unsigned column into decimals.
-fn codes(codes: impl IntoIterator<Item = CommonCode>) -> Int64Array {
+pub(super) fn codes(codes: impl IntoIterator<Item = CommonCode>) -> Int64Array {
     codes.into_iter().map(|code| code.value() as i64).collect::<Vec<_>>().into()
 }
 
@@ -29,11 +29,15 @@ pub(super) fn of_cases(cases: Cases, with_info: bool, with_length: bool, with_gr
         ]);
     }
     if with_length {
-        let is_solvable = BooleanBuffer::collect_bool(lengths.len(), |row| lengths[row] != UNSOLVABLE);
-        columns.push(Column::new("length", UInt8Array::new(lengths.into(), Some(is_solvable.into()))).nullable());
+        columns.push(self::lengths(lengths));
     }
     columns.extend(grids.into_iter().flatten());
     columns
+}
+
+pub(super) fn lengths(lengths: Vec<u8>) -> Column {
+    let is_solvable = BooleanBuffer::collect_bool(lengths.len(), |row| lengths[row] != UNSOLVABLE);
+    Column::new("length", UInt8Array::new(lengths.into(), Some(is_solvable.into()))).nullable()
 }
 
 fn groups(infos: &[CaseInfo]) -> StringArray {
@@ -60,10 +64,8 @@ fn grid_columns(cases: &[CommonCode]) -> [Column; 2] {
 
 pub(super) fn of_reached(reached: Reached, with_edges: bool) -> Vec<Column> {
     let neighbors = with_edges.then(|| {
-        let neighbor = Field::new_list_field(DataType::Int64, false);
-        let ends = OffsetBuffer::from_lengths(reached.edges_by_case().map(<[_]>::len));
-        let values = Arc::new(codes(reached.edges.iter().map(|edge| edge[1])));
-        Column::new("neighbors", ListArray::new(neighbor.into(), ends, values, None))
+        let values = codes(reached.edges.iter().map(|edge| edge[1]));
+        Column::new("neighbors", lists(reached.edges_by_case().map(<[_]>::len), values))
     });
     let distances = UInt16Array::from(reached.distances);
     let columns = [Column::new("common_code", codes(reached.codes)), Column::new("distance", distances)];

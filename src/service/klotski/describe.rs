@@ -1,16 +1,11 @@
 //! `DescribeCases` and `ConvertCases`.
 
-use std::fmt;
-
-use super::{blocks, case, groups::toward, mirrors, pack, pack_codes, tables, text};
+use super::{Entry, blocks, case, groups::toward, mirrors, pack, pack_codes, packed, tables, text};
 use crate::{
     api::{self, Notation, described_case::Outcome},
     digits::hex_digits,
-    klotski::{self, CaseInfo, CommonCode, TableKey, Tables},
-    service::{
-        Context, Error, Unary,
-        error::{InField, at_most},
-    },
+    klotski::{CaseInfo, CommonCode, TableKey, Tables},
+    service::{Context, Error, Unary, error::at_most},
     work::pause,
 };
 
@@ -19,16 +14,6 @@ const MAX_DESCRIBED: usize = 5000;
 const MAX_CONVERTED: usize = 1 << 18;
 /// Cases converted between pauses.
 const STRETCH: usize = 2048;
-
-/// The name of an entry's field, written only if it is needed.
-#[derive(Clone, Copy)]
-struct Entry(&'static str, usize);
-
-impl fmt::Display for Entry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}]", self.0, self.1)
-    }
-}
 
 /// Fifteen hex digits.
 fn raw_text(code: CommonCode) -> String {
@@ -98,11 +83,6 @@ fn notation(number: i32, field: &str) -> Result<Notation, Error> {
     known.ok_or_else(|| Error::invalid(field, "must be the common, short or raw code, or info"))
 }
 
-/// Reads entries, the first of which has the index `first` in the request.
-fn read<T, U>(entries: &[T], first: usize, parse: impl Fn(&T) -> Result<U, klotski::Error>) -> Result<Vec<U>, Error> {
-    entries.iter().zip(first..).map(|(entry, index)| parse(entry).in_field(Entry("packed_cases", index))).collect()
-}
-
 impl Unary for api::ConvertCasesRequest {
     type Response = api::ConvertCasesResponse;
 
@@ -115,26 +95,17 @@ impl Unary for api::ConvertCasesRequest {
         let source = notation(self.source, "source")?;
         let target = notation(self.target, "target")?;
         let width = if source == Notation::ShortCode { 4 } else { 8 };
-        if !self.packed_cases.len().is_multiple_of(width) {
-            let bytes = self.packed_cases.len();
-            return Err(Error::invalid(
-                "packed_cases",
-                format_args!("{bytes} bytes are no whole number of {width}-byte cases"),
-            ));
-        }
-        at_most("packed_cases", self.packed_cases.len() / width, MAX_CONVERTED, "cases")?;
+        packed::check_size(&self.packed_cases, width, MAX_CONVERTED)?;
 
         let mut converted = Vec::with_capacity(self.packed_cases.len() / width * 8);
         for (bytes, first) in self.packed_cases.chunks(STRETCH * width).zip((0..).step_by(STRETCH)) {
             let codes = match source {
                 Notation::ShortCode => {
-                    read(bytes.as_chunks().0, first, |&rank| CommonCode::from_rank(u32::from_le_bytes(rank)))?
+                    packed::read(bytes, first, |rank| CommonCode::from_rank(u32::from_le_bytes(rank)))?
                 }
-                Notation::RawCode => {
-                    read(bytes.as_chunks().0, first, |&raw| CommonCode::from_raw(u64::from_le_bytes(raw)))?
-                }
+                Notation::RawCode => packed::read(bytes, first, |raw| CommonCode::from_raw(u64::from_le_bytes(raw)))?,
                 Notation::Info => {
-                    let infos = read(bytes.as_chunks().0, first, |&info| CaseInfo::from_le_bytes(info))?;
+                    let infos = packed::read(bytes, first, CaseInfo::from_le_bytes)?;
                     let keys: Vec<_> =
                         infos.iter().map(|info| TableKey::Members(info.group.type_id().family())).collect();
                     tables(context, keys)
@@ -142,7 +113,7 @@ impl Unary for api::ConvertCasesRequest {
                         .codes(&infos)
                         .map_err(|(index, error)| Error::invalid(Entry("packed_cases", first + index), error))?
                 }
-                _ => read(bytes.as_chunks().0, first, |&code| CommonCode::new(u64::from_le_bytes(code)))?,
+                _ => packed::common_codes(bytes, first)?,
             };
             converted.extend_from_slice(&match target {
                 Notation::ShortCode => pack(&codes, |code| code.rank().to_le_bytes()),

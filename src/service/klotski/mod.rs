@@ -4,10 +4,12 @@ mod cases;
 mod columns;
 mod describe;
 mod groups;
+mod hint_cases;
 mod notation;
+mod packed;
 mod solve;
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
 use self::notation::{case, layout};
 use super::{Context, Error};
@@ -26,6 +28,16 @@ pub(crate) fn preload(engine: &Arc<Engine>) {
 /// Takes tables from the worker's cache. They stay there for as long as they are held.
 async fn tables(context: &Context, keys: impl IntoIterator<Item = TableKey>) -> Result<Tables, Error> {
     Ok(Tables::holding(context.call.tables(keys).await?))
+}
+
+/// The name of an entry's field, written only if it is needed.
+#[derive(Clone, Copy)]
+struct Entry(&'static str, usize);
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]", self.0, self.1)
+    }
 }
 
 fn blocks(BlockCounts { horizontal, vertical, single }: BlockCounts) -> Option<api::BlockCounts> {

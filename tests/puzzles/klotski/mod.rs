@@ -5,6 +5,7 @@ mod codes;
 mod explore;
 mod groups;
 mod hint;
+mod hint_cases;
 mod labels;
 mod solve;
 

@@ -77,6 +77,11 @@ fn one_answer() -> Vec<(Request, usize)> {
     let moves = |pieces| Request::CountCombinations(api::CountCombinationsRequest { pieces, ..Default::default() });
     let solve = |start, target| api::SolveRequest { start, target, with_nearest_goals: true, ..Default::default() };
     let hint = |start, target| Request::Hint(api::HintRequest { start, target, metric: 0 });
+    // No case has more best moves, or longer paths in all.
+    let hint_cases = |copies| {
+        let packed_cases = 0x5_0000_3C3C_u64.to_le_bytes().repeat(copies).into();
+        Request::HintCases(api::HintCasesRequest { packed_cases, metric: 0, as_arrow: true })
+    };
     let rush_hour = |board| Request::SolveRushHour(api::SolveRushHourRequest { board, with_positions: true });
     let game = |start, moves| Some(api::BlokusGame { start: Some(start), moves, ..Default::default() });
     let review = |start, moves| Request::ReviewGame(api::ReviewGameRequest { game: game(start, moves) });
@@ -124,6 +129,8 @@ fn one_answer() -> Vec<(Request, usize)> {
         (hint(info("58-0x-0"), info("58-0x-900000").map(api::hint_request::Target::GoalCase)), 2),
         (hint(hardest_with_ids(), None), 4000),
         (hint(block_list(empty()), None), 1),
+        (hint_cases(2048), 8),
+        (hint_cases(FULL / 8), 1),
         (Request::CountCases(api::CountCasesRequest { scope: type_58, difficulty: solvable, metric: 0 }), 4),
         (slide(calls::sliding("867/254/301")), 20),
         (slide(calls::sliding(&"A".repeat(FULL))), 1),
@@ -149,6 +156,7 @@ fn alone(request: &Request) -> Call {
         Request::ConvertCases(request) => ("KlotskiService/ConvertCases", request.encode_to_vec()),
         Request::Solve(request) => ("KlotskiService/Solve", request.encode_to_vec()),
         Request::Hint(request) => ("KlotskiService/Hint", request.encode_to_vec()),
+        Request::HintCases(request) => ("KlotskiService/HintCases", request.encode_to_vec()),
         Request::SolveSliding(request) => ("SlidingService/SolveSliding", request.encode_to_vec()),
         Request::CountPositions(request) => ("SlidingService/CountPositions", request.encode_to_vec()),
         Request::SolveRushHour(request) => ("SlidingService/SolveRushHour", request.encode_to_vec()),

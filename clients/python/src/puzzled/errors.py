@@ -1,5 +1,6 @@
 """Why a call, or one entry of a call, has no answer."""
 
+import re
 from typing import Any
 
 import grpc
@@ -35,6 +36,14 @@ def invalid(field: str, reason: object) -> Error:
 
 def of_entry(error: EntryError) -> Error:
     return new(error.message, CODES[error.code], error.field or None)
+
+
+def counted_from(error: Error, first: int) -> Error:
+    """Makes the index in a field like `cases[3]` that of a longer list, of which a part was sent."""
+    if not error.field:
+        return error
+    field = re.sub(r"(?<=\[)\d+", lambda index: str(first + int(index[0])), error.field, count=1)
+    return type(error)(str(error).replace(error.field, field, 1), error.code, field)
 
 
 def details(error: grpc.RpcError) -> list[Any]:

@@ -1,13 +1,13 @@
 """Klotski: `Client.klotski`."""
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import batched
 from typing import Any, Unpack
 
 import pyarrow as pa
 
-from puzzled import errors
+from puzzled import _batches, errors
 from puzzled._calls import Workers
 from puzzled._lists import reader, spread
 from puzzled._values import message, plain
@@ -30,6 +30,7 @@ from puzzled.v1 import klotski_pb2 as api
 # The most cases of one call.
 MOST_DESCRIBED = 5_000
 MOST_CONVERTED = 262_144
+MOST_HINTED = 2_048
 
 
 def nested(fields: Mapping[str, Any], name: str, keys: Iterable[str]) -> dict[str, Any]:
@@ -40,6 +41,23 @@ def nested(fields: Mapping[str, Any], name: str, keys: Iterable[str]) -> dict[st
 
 def with_difficulty(fields: Mapping[str, Any]) -> dict[str, Any]:
     return nested(fields, "difficulty", api.Difficulty.DESCRIPTOR.fields_by_name)
+
+
+def packed_codes(codes: Any) -> bytes:
+    """A column of a table is taken whole, which is far quicker than number by number."""
+    try:
+        column = pa.chunked_array(
+            codes if hasattr(codes, "__arrow_c_stream__") else [pa.array(codes)]
+        )
+        # A cast alone would read text as decimal numbers.
+        if isinstance(codes, bytes) or len(column) and not pa.types.is_integer(column.type):
+            raise TypeError("give common codes as whole numbers, like 0x1A9BF0C00")
+        whole = pa.concat_arrays([pa.array([], pa.int64()), *column.cast(pa.int64()).chunks])
+    except (pa.ArrowException, OverflowError, TypeError) as error:
+        raise errors.invalid("codes", error) from None
+    if whole.null_count:
+        raise errors.invalid(f"codes[{whole.to_pylist().index(None)}]", "it is null")
+    return bytes(whole.buffers()[1] or b"")[: 8 * len(whole)]
 
 
 class Klotski:
@@ -72,6 +90,24 @@ class Klotski:
         hint: Hint = plain(self._workers.call(message(api.HintRequest, start=start, **goal)))
         return hint
 
+    def hints(self, codes: Iterable[int], *, metric: Metric = "moves") -> pa.RecordBatchReader:
+        """The hints of many common codes, a row for each, in their order."""
+        packed = packed_codes(codes)
+        size = 8 * MOST_HINTED
+        # Even without codes there is one request, whose answer has the schema.
+        requests = (
+            {"packed_cases": packed[at : at + size], "metric": metric, "as_arrow": True}
+            for at in range(0, max(len(packed), 1), size)
+        )
+
+        def pages() -> Iterator[Any]:
+            for index, answer in enumerate(_batches.run(self._workers, "hint_cases", requests)):
+                if isinstance(answer, errors.Error):
+                    raise errors.counted_from(answer, index * MOST_HINTED)
+                yield api.HintCasesResponse(arrow=answer["arrow"])
+
+        return reader(pages())
+
     def explore(
         self,
         start: Case,
@@ -102,8 +138,10 @@ class Klotski:
         chunks = batched(cases, MOST_DESCRIBED, strict=False)
         requests = (message(api.DescribeCasesRequest, cases=chunk) for chunk in chunks)
         return [
-            errors.of_entry(each.error) if each.HasField("error") else plain(each.description)
-            for request in requests
+            errors.counted_from(errors.of_entry(each.error), index * MOST_DESCRIBED)
+            if each.HasField("error")
+            else plain(each.description)
+            for index, request in enumerate(requests)
             for each in self._workers.call(request).cases
         ]
 
@@ -119,7 +157,10 @@ class Klotski:
             request = message(
                 api.ConvertCasesRequest, source=source, target=target, packed_cases=packed
             )
-            converted.frombytes(self._workers.call(request).packed_cases)
+            try:
+                converted.frombytes(self._workers.call(request).packed_cases)
+            except errors.Error as error:
+                raise errors.counted_from(error, len(converted)) from None
         return converted.tolist()
 
     def types(self) -> list[Type]:
