@@ -127,26 +127,36 @@ def test_klotski_hints_take_codes_in_any_form(client, form):
 
 
 @pytest.mark.parametrize(
-    ("codes", "field"),
+    ("codes", "message"),
     [
-        ([1.5], "codes"),
-        (pl.Series(["000000000"]), "codes"),
-        (bytes(8), "codes"),
-        ([0, None], "codes[1]"),
-        ([0, -1], "packed_cases[1]"),
+        ([1.5], "codes: give whole numbers"),
+        (pl.Series(["000000000"]), "codes: give whole numbers"),
+        (bytes(8), "codes: give a list"),
+        (bytearray(8), "codes: give a list"),
+        (pl.DataFrame({"common_code": [0]}), "codes: give the column"),
+        ([2**64], "codes: a number is too large"),
+        ([None], "codes[0]: it is null"),
+        ([0, None], "codes[1]: it is null"),
+        ([0, -1], "codes[1]: "),
     ],
 )
-def test_klotski_hints_refuse_what_is_no_code(client, codes, field):
+def test_klotski_hints_refuse_what_is_no_code(client, codes, message):
     with pytest.raises(puzzled.InvalidArgument) as caught:
         client.klotski.hints(codes)
-    assert caught.value.field == field
+    assert str(caught.value).startswith(message) and message.startswith(f"{caught.value.field}:")
+
+
+def test_the_smallest_worker_gives_any_number_of_hints(monkeypatch):
+    monkeypatch.setenv("PUZZLED__LIMITS__BUFFER_MIB", "16")
+    with puzzled.Client() as client:
+        assert client.klotski.hints([0x1A9BF0C00] * 400_000).read_all().num_rows == 400_000
 
 
 def test_a_bad_case_has_its_index_in_the_whole_list(client):
     codes = [0] * 300_000 + [3 << 32]
-    with pytest.raises(puzzled.InvalidArgument, match=r"^packed_cases\[300000\]: "):
+    with pytest.raises(puzzled.InvalidArgument, match=r"^cases\[300000\]: "):
         client.klotski.convert(codes, "common_code", "raw_code")
-    with pytest.raises(puzzled.InvalidArgument, match=r"^packed_cases\[3000\]: "):
+    with pytest.raises(puzzled.InvalidArgument, match=r"^codes\[3000\]: "):
         client.klotski.hints(codes[-3001:]).read_all()
     assert client.klotski.describe(codes[-5002:])[-1].field == "cases[5001].common_code"
 

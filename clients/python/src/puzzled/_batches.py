@@ -32,12 +32,12 @@ def item(method: str, fields: Mapping[str, Any]) -> Entry:
     return entry
 
 
-def chunks(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+def chunks(entries: Iterable[Entry], most_items: int) -> Iterator[list[Entry]]:
     chunk: list[Entry] = []
     size = 0
     for entry in entries:
         more = entry.ByteSize() if isinstance(entry, BatchItem) else 0
-        if len(chunk) == MOST_ITEMS or size + more > MOST_BYTES:
+        if len(chunk) == most_items or size + more > MOST_BYTES:
             yield chunk
             chunk = []
             size = 0
@@ -77,14 +77,16 @@ def run(workers: Workers, method: str, requests: Iterable[Mapping[str, Any]]) ->
     methods = [field.name for field in BatchItem.DESCRIPTOR.oneofs_by_name["request"].fields]
     if method not in methods:
         raise errors.invalid("method", f"{method!r} is none of {', '.join(methods)}")
-    return in_order(workers, method, requests)
+    return in_order(workers, method, requests, MOST_ITEMS)
 
 
-def in_order(workers: Workers, method: str, requests: Iterable[Mapping[str, Any]]) -> Iterator[Any]:
+def in_order(
+    workers: Workers, method: str, requests: Iterable[Mapping[str, Any]], most_items: int
+) -> Iterator[Any]:
     threads = workers.count() + 1
     window: deque[Future[list[Any]]] = deque()
     with ThreadPoolExecutor(threads) as pool, Job(workers) as job:
-        for chunk in chunks(item(method, fields) for fields in requests):
+        for chunk in chunks((item(method, fields) for fields in requests), most_items):
             window.append(pool.submit(answer, job, method, chunk))
             if len(window) == threads:
                 yield from results(window.popleft())[0]

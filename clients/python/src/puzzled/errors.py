@@ -38,12 +38,13 @@ def of_entry(error: EntryError) -> Error:
     return new(error.message, CODES[error.code], error.field or None)
 
 
-def counted_from(error: Error, first: int) -> Error:
-    """Makes the index in a field like `cases[3]` that of a longer list, of which a part was sent."""
-    if not error.field:
+def in_list(error: Error, name: str, first: int) -> Error:
+    """Turns a field like `packed_cases[3]`, of a part from `first` on, into the caller's."""
+    entry = re.match(r"\w+\[(\d+)](.*)", error.field or "")
+    if not entry:
         return error
-    field = re.sub(r"(?<=\[)\d+", lambda index: str(first + int(index[0])), error.field, count=1)
-    return type(error)(str(error).replace(error.field, field, 1), error.code, field)
+    field = f"{name}[{first + int(entry[1])}]{entry[2]}"
+    return type(error)(str(error).replace(entry[0], field, 1), error.code, field)
 
 
 def details(error: grpc.RpcError) -> list[Any]:

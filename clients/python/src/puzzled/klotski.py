@@ -31,6 +31,8 @@ from puzzled.v1 import klotski_pb2 as api
 MOST_DESCRIBED = 5_000
 MOST_CONVERTED = 262_144
 MOST_HINTED = 2_048
+# So many requests for hints in a message keep a worker's threads busy, and fit the smallest worker.
+HINT_REQUESTS = 16
 
 
 def nested(fields: Mapping[str, Any], name: str, keys: Iterable[str]) -> dict[str, Any]:
@@ -45,15 +47,20 @@ def with_difficulty(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def packed_codes(codes: Any) -> bytes:
     """A column of a table is taken whole, which is far quicker than number by number."""
+    if isinstance(codes, bytes | bytearray):
+        raise errors.invalid("codes", "give a list of numbers, not bytes")
     try:
-        column = pa.chunked_array(
-            codes if hasattr(codes, "__arrow_c_stream__") else [pa.array(codes)]
-        )
+        is_column = hasattr(codes, "__arrow_c_stream__")
+        column = pa.chunked_array(codes if is_column else [pa.array(codes)])
+        if pa.types.is_struct(column.type):
+            raise TypeError("give the column of common codes, not the whole table")
         # A cast alone would read text as decimal numbers.
-        if isinstance(codes, bytes) or len(column) and not pa.types.is_integer(column.type):
-            raise TypeError("give common codes as whole numbers, like 0x1A9BF0C00")
+        if not (pa.types.is_integer(column.type) or pa.types.is_null(column.type)):
+            raise TypeError(f"give whole numbers, like 0x1A9BF0C00, not {column.type}")
         whole = pa.concat_arrays([pa.array([], pa.int64()), *column.cast(pa.int64()).chunks])
-    except (pa.ArrowException, OverflowError, TypeError) as error:
+    except OverflowError:
+        raise errors.invalid("codes", "a number is too large for a common code") from None
+    except (pa.ArrowException, TypeError) as error:
         raise errors.invalid("codes", error) from None
     if whole.null_count:
         raise errors.invalid(f"codes[{whole.to_pylist().index(None)}]", "it is null")
@@ -101,9 +108,10 @@ class Klotski:
         )
 
         def pages() -> Iterator[Any]:
-            for index, answer in enumerate(_batches.run(self._workers, "hint_cases", requests)):
+            answers = _batches.in_order(self._workers, "hint_cases", requests, HINT_REQUESTS)
+            for index, answer in enumerate(answers):
                 if isinstance(answer, errors.Error):
-                    raise errors.counted_from(answer, index * MOST_HINTED)
+                    raise errors.in_list(answer, "codes", index * MOST_HINTED)
                 yield api.HintCasesResponse(arrow=answer["arrow"])
 
         return reader(pages())
@@ -138,7 +146,7 @@ class Klotski:
         chunks = batched(cases, MOST_DESCRIBED, strict=False)
         requests = (message(api.DescribeCasesRequest, cases=chunk) for chunk in chunks)
         return [
-            errors.counted_from(errors.of_entry(each.error), index * MOST_DESCRIBED)
+            errors.in_list(errors.of_entry(each.error), "cases", index * MOST_DESCRIBED)
             if each.HasField("error")
             else plain(each.description)
             for index, request in enumerate(requests)
@@ -160,7 +168,7 @@ class Klotski:
             try:
                 converted.frombytes(self._workers.call(request).packed_cases)
             except errors.Error as error:
-                raise errors.counted_from(error, len(converted)) from None
+                raise errors.in_list(error, "cases", len(converted)) from None
         return converted.tolist()
 
     def types(self) -> list[Type]:
