@@ -1,7 +1,7 @@
 //! Works a range of a job in parallel, and gives the results in order.
 //!
-//! The first slice takes as much as it can, alone, so a small job costs one turn. Its effort sets the
-//! stride of the next ones, of which a few are in flight at a time. Every slice corrects the stride.
+//! Unless a stride is given, the first slice takes as much as it can, alone, so a small job costs one turn. Its
+//! effort sets the stride of the next ones, of which a few are in flight at a time. Every slice corrects it.
 
 use std::{
     collections::VecDeque,
@@ -79,6 +79,11 @@ impl<J: Divisible> Slices<J> {
         let count = Self::of_count(call, job, span);
         let depth = count.depth.min(MOST_BUFFERED);
         Self { limit: limit.unwrap_or(u64::MAX), record_bytes: Some(record_bytes), depth, ..count }
+    }
+
+    /// Starts with slices of so many steps on all threads, and not with one that takes as much as it can.
+    pub fn with_stride(self, steps: u64) -> Self {
+        Self { stride: Some(steps), ..self }
     }
 
     /// What has not been returned yet.

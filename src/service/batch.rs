@@ -21,6 +21,8 @@ mod undecoded {
 
 /// The most items in one message.
 const MAX_ITEMS: usize = 16_384;
+/// Fewer quick items than this are not worth a thread of their own.
+const LEAST_SHARE: usize = 128;
 /// What a short answer takes, with its id.
 const ANSWER_BYTES: usize = 32;
 
@@ -71,7 +73,10 @@ async fn answer_message(
 
     // The transport has reserved twice the message's size, and the stream once.
     let items = Items { items, call: call.clone(), received_bytes: 3 * received_bytes + memory.bytes() };
-    let mut slices = Slices::of_list(call.clone(), items.into(), 0..count as Cursor, ANSWER_BYTES, None);
+    // A message of quick items fits one turn, so its first slice would leave no work for the other threads.
+    let share = count.div_ceil(call.engine.capacity.threads).max(LEAST_SHARE);
+    let mut slices =
+        Slices::of_list(call.clone(), items.into(), 0..count as Cursor, ANSWER_BYTES, None).with_stride(share as u64);
     while let Some((slice, _)) = slices.next().await? {
         call.account.records.fetch_add(slice.records, Relaxed);
         sink.send(slice.output).await?;
