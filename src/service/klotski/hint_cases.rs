@@ -14,11 +14,13 @@ use crate::{
         arrow::{self, Column, lists},
         metric,
     },
+    work::pause,
 };
 
-/// The largest hint takes under 1 KiB, so an answer stays below half of the 4 MiB that clients accept. The work is
-/// less than one turn.
+/// The largest hint takes under 1 KiB, so an answer stays below half of the 4 MiB that clients accept.
 const MAX_HINTED: usize = 2048;
+/// Cases between pauses.
+const STRETCH: usize = 128;
 
 /// The hints of some cases, as columns.
 #[derive(Default)]
@@ -31,19 +33,17 @@ struct Hints {
 }
 
 impl Hints {
-    fn new(tables: &Tables, codes: &[CommonCode], metric: Metric) -> Self {
-        let mut hints = Self::default();
+    fn add(&mut self, tables: &Tables, codes: &[CommonCode], metric: Metric) {
         for (&code, hint) in codes.iter().zip(tables.hints(codes, metric)) {
-            hints.lengths.push(hint.as_ref().map_or(UNSOLVABLE, |hint| hint.length() as u8));
-            hints.move_counts.push(hint.as_ref().map_or(0, |hint| hint.cases().len() as u8));
+            self.lengths.push(hint.as_ref().map_or(UNSOLVABLE, |hint| hint.length() as u8));
+            self.move_counts.push(hint.as_ref().map_or(0, |hint| hint.cases().len() as u8));
             let Some(hint) = hint else { continue };
             for LabelledMove { label, path, .. } in hint.labelled_moves(&Layout::from(code)) {
                 let cells = path.cells();
-                hints.moves.push([label.as_bytes()[0], cells[0], cells[cells.len() - 1], cells.len() as u8]);
-                hints.paths.extend(cells);
+                self.moves.push([label.as_bytes()[0], cells[0], cells[cells.len() - 1], cells.len() as u8]);
+                self.paths.extend(cells);
             }
         }
-        hints
     }
 
     fn packed(self) -> api::HintCasesResponse {
@@ -89,7 +89,11 @@ impl Unary for api::HintCasesRequest {
         packed::check_size(&self.packed_cases, 8, MAX_HINTED)?;
         let codes = packed::common_codes(&self.packed_cases, 0)?;
         let tables = tables(context, codes.iter().map(|code| TableKey::Distances(code.family(), metric))).await?;
-        let hints = Hints::new(&tables, &codes, metric);
+        let mut hints = Hints::default();
+        for codes in codes.chunks(STRETCH) {
+            hints.add(&tables, codes, metric);
+            pause().await;
+        }
         Ok(if self.as_arrow { hints.arrow(codes) } else { hints.packed() })
     }
 }
